@@ -1,0 +1,1 @@
+"""What an agent acts in. Knows nothing of XCS or of terminals."""

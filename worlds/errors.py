@@ -1,0 +1,16 @@
+"""The one error that bad input raises, in every layer."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause and the likely fix."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest of the known words or, if none is near, lists the first few."""
+    choices = list(known)
+    if near := get_close_matches(word[:100], choices[:5000], n=1):
+        return f"Did you mean {near[0]!r}?"
+    return f"Choose from: {', '.join(choices[:12])}{', …' if len(choices) > 12 else '.'}"

@@ -1,0 +1,1 @@
+"""Learning: the XCS engine, runs, analysis and studies."""

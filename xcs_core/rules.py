@@ -1,0 +1,95 @@
+"""Classifiers as people and analyses hold them: immutable copies, apart from the engine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worlds.bits import Patterns
+
+
+class Origin(IntEnum):
+    """What made a classifier."""
+
+    PRELOADED = 0
+    COVERING = 1
+    GA = 2
+    SPECIFY = 3
+
+
+class Classifier(NamedTuple):
+    """One macroclassifier. Error is a fraction of the payoff range, or a ratio if errors are relative."""
+
+    condition: str
+    action: int
+    prediction: float = 10.0  # p, in reward units
+    error: float = 0.0  # ε
+    fitness: float = 0.01  # F
+    numerosity: int = 1
+    experience: int = 0
+    action_set_size: float = 1.0
+    accuracy: float = 1.0  # κ, at the last update
+    id: int = 0  # lasting and unique in its population; 0 until it joins one
+    origin: Origin = Origin.PRELOADED
+    birth_step: int = 0
+    birth_trial: int = 0
+    mother: int = 0  # the parents' ids, or 0
+    father: int = 0
+    matings: int = 0  # times that the GA chose it as a parent
+    ga_time: int = 0  # the population's explore step at which the GA last ran in a set that held it
+
+    def __str__(self) -> str:
+        return f"{self.condition}→{self.action}"
+
+
+COLUMNS = np.dtype(
+    [
+        (name, np.float64 if kind is float else np.int64)
+        for name, kind in Classifier.__annotations__.items()
+        if name != "condition"
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """Classifiers as numpy columns: `rules.column("fitness")`, `rules[0]`, `rules.take(mask)`."""
+
+    conditions: Patterns
+    table: NDArray[np.void]  # of COLUMNS
+
+    @classmethod
+    def of(cls, classifiers: list[Classifier], bits: int) -> "Rules":
+        conditions = Patterns.parse([rule.condition for rule in classifiers], bits, wildcard="#")
+        return cls(conditions, np.array([rule[1:] for rule in classifiers], COLUMNS))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, row: int) -> Classifier:
+        return next(iter(self.take(np.array([row]))))
+
+    def __iter__(self) -> Iterator[Classifier]:
+        origin = Classifier._fields.index("origin") - 1
+        for condition, row in zip(self.condition_texts, self.table.tolist(), strict=True):
+            yield Classifier._make((condition, *row[:origin], Origin(row[origin]), *row[origin + 1 :]))
+
+    @cached_property
+    def condition_texts(self) -> list[str]:
+        return self.conditions.texts(wildcard="#")
+
+    def column(self, name: str) -> NDArray[Any]:
+        """Any field of `Classifier`, for every rule."""
+        return np.array(self.condition_texts, dtype=str) if name == "condition" else self.table[name]
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Every column by name, as `pandas.DataFrame` takes them."""
+        return {name: self.column(name) for name in Classifier._fields}
+
+    def take(self, rows: NDArray[Any]) -> "Rules":
+        """The rules at these row numbers, or under this mask."""
+        return Rules(self.conditions.take(rows), self.table[rows])

@@ -1,0 +1,54 @@
+"""Reasons to stop a run early. The engine tests them as it goes."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from worlds.errors import InputError
+
+
+@dataclass(frozen=True)
+class Breakpoints:
+    """A run stops after the first step in which any of these happens."""
+
+    state: int | None = None  # the agent moves into the world's state with this index
+    wrong_move: bool = False  # an exploit decision is not optimal
+    covering: bool = False
+    ga: bool = False
+    domination: bool = False  # a fully general rule comes to dominate
+    # Which rules the next three are about: 0, 1 and # stand for themselves, * and a missing tail for any.
+    pattern: str | None = None
+    action: int | None = None
+    born: bool = False
+    deleted: bool = False  # its last copy goes
+    numerosity: int | None = None  # it grows to this
+    population: int | None = None  # only this population's decisions and rules count
+    depth: int | None = None  # the call stack is at most this deep: step over, step out
+
+    def __post_init__(self) -> None:
+        if self.pattern and self.pattern.strip("01#*"):
+            raise InputError(f"The pattern {self.pattern[:80]!r} may hold only 0, 1, # and * (any symbol).")
+        for name in ("state", "action", "numerosity", "population", "depth"):
+            value = getattr(self, name)
+            if value is not None and not 0 <= value < 2**62:
+                raise InputError(f"A breakpoint's {name} must be 0 or more, not {value}.")
+
+
+class HitKind(IntEnum):
+    NONE = 0
+    DEPTH = 1
+    STATE = 2
+    WRONG_MOVE = 3
+    COVERING = 4
+    GA = 5
+    BORN = 6
+    DELETED = 7
+    NUMEROSITY = 8
+    DOMINATION = 9
+
+
+class Hit(NamedTuple):
+    """Why a run stopped."""
+
+    kind: HitKind
+    text: str

@@ -1,0 +1,245 @@
+"""Every setting of XCS, with its symbol, meaning and range; and the presets."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from worlds.errors import InputError, suggestion
+
+MAX_POPULATION = 1_000_000
+MAX_COUNT = 10**12
+AGENTS = ("flat", "segmented", "feudal")
+AUTOMATIC = "auto"
+SWITCH = {
+    "true": True,
+    "on": True,
+    "yes": True,
+    "1": True,
+    "false": False,
+    "off": False,
+    "no": False,
+    "0": False,
+}
+
+
+@dataclass(frozen=True)
+class Info:
+    """What a form or a manual says of one parameter."""
+
+    group: str
+    symbol: str
+    meaning: str
+    low: float = 0
+    high: float = MAX_COUNT
+    kind: type = float
+    choices: tuple[str, ...] = ()
+    automatic: bool = False  # None is allowed, and follows the world
+
+    @property
+    def allowed(self) -> str:
+        if self.choices:
+            return " or ".join(self.choices)
+        low, high = (f"{end:,}" if isinstance(end, int) else f"{end:g}" for end in (self.low, self.high))
+        span = f"of {low} or more" if self.high == MAX_COUNT else f"from {low} to {high}"
+        number = "a whole number" if self.kind is int else "a number"
+        return f"{number} {span}{', or ' + AUTOMATIC if self.automatic else ''}"
+
+
+# fmt: off
+class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The defaults are the `barry` preset. `configure` makes checked variations."""
+
+    population_size: Annotated[int | None, Info("Sizes", "N",
+        "Microclassifiers in each population; auto is 20 for each message and action", 1, MAX_POPULATION)] = None
+    max_steps: Annotated[int | None, Info("Sizes", "",
+        "Moves after which a trial is cut off; auto is 10 times the world's length", 1)] = None
+
+    discount: Annotated[float, Info("Learning", "γ",
+        "Share of the next step's payoff that is passed back", 0, 1)] = 0.71
+    learning_rate: Annotated[float, Info("Learning", "β",
+        "Share of the gap to its target that an estimate closes in one update", 0, 1)] = 0.2
+    update_order: Annotated[Literal["error-first", "prediction-first"], Info("Learning", "",
+        "Whether error is measured against the old prediction or the new one")] = "error-first"
+    error_threshold: Annotated[float, Info("Learning", "ε₀",
+        "Error under which a rule is accurate: a fraction of the payoff range, or a ratio", 1e-100, 1000)] = 0.01
+    accuracy_function: Annotated[Literal["exponential", "power"], Info("Learning", "κ",
+        "Accuracy above the threshold: m·α^((ε−ε₀)/ε₀), or α·(ε/ε₀)^−ν")] = "exponential"
+    accuracy_falloff: Annotated[float, Info("Learning", "α",
+        "How sharply accuracy falls above the threshold", 1e-100, 1)] = 0.1
+    accuracy_multiplier: Annotated[float, Info("Learning", "m",
+        "Accuracy just above the threshold, for the exponential function", 0, 1)] = 0.1
+    accuracy_power: Annotated[float, Info("Learning", "ν",
+        "Exponent of the power function", 0, 100)] = 5.0
+
+    induction: Annotated[bool, Info("Covering", "",
+        "Make and delete rules. When off, only a message that nothing matches is covered")] = True
+    wildcard_probability: Annotated[float, Info("Covering", "P#",
+        "Chance of # at each place of a covering rule; at 0, mutation adds none either", 0, 1)] = 0.33
+    covering_multiplier: Annotated[float, Info("Covering", "φ",
+        "Also cover when [M]'s total prediction is under this times the population's mean", 0, 100)] = 0.0
+    initial_prediction: Annotated[float, Info("Covering", "p₁",
+        "Prediction of a covering rule", -1e100, 1e100)] = 10.0
+    initial_error: Annotated[float, Info("Covering", "ε₁",
+        "Error of a covering rule", 0, 1000)] = 0.0
+    initial_fitness: Annotated[float, Info("Covering", "F₁",
+        "Fitness of a covering rule", 1e-100, 1)] = 0.01
+
+    ga_threshold: Annotated[float, Info("Genetic algorithm", "θGA",
+        "Mean steps since the last GA in an action set, above which it runs again")] = 25.0
+    ga_clock: Annotated[Literal["explore", "all"], Info("Genetic algorithm", "",
+        "Which steps count toward the GA threshold")] = "explore"
+    selection: Annotated[Literal["roulette", "tournament"], Info("Genetic algorithm", "",
+        "Parents are drawn in proportion to fitness, or as the fittest of a sample")] = "roulette"
+    tournament_size: Annotated[float, Info("Genetic algorithm", "τ",
+        "Share of [A]'s microclassifiers in a tournament", 0.01, 1)] = 0.4
+    crossover_rate: Annotated[float, Info("Genetic algorithm", "χ",
+        "Chance of two-point crossover", 0, 1)] = 0.8
+    mutation_rate: Annotated[float, Info("Genetic algorithm", "μ",
+        "Chance of mutating each symbol, and the action", 0, 1)] = 0.04
+    mutation: Annotated[Literal["free", "niche"], Info("Genetic algorithm", "",
+        "A symbol becomes either other symbol, or only one that still matches")] = "free"
+    child_error: Annotated[float, Info("Genetic algorithm", "",
+        "A child's error, as a share of its parents'", 0, 1)] = 0.25
+    child_fitness: Annotated[float, Info("Genetic algorithm", "fᵣ",
+        "A child's fitness, as a share of that of one copy of its parents", 1e-100, 1)] = 1.0
+
+    subsumption: Annotated[Literal["none", "parents", "action-set", "population"], Info("Subsumption and deletion", "",
+        "How far to look for a rule that subsumes a new child")] = "action-set"
+    action_set_subsumption: Annotated[bool, Info("Subsumption and deletion", "",
+        "After each update, [A]'s most general accurate rule absorbs those that it subsumes")] = False
+    subsumption_experience: Annotated[int, Info("Subsumption and deletion", "θsub",
+        "Experience above which an accurate rule may subsume")] = 20
+    deletion: Annotated[Literal["set-size", "fitness"], Info("Subsumption and deletion", "",
+        "Roulette on set size × numerosity, or that raised for experienced rules of low fitness")] = "set-size"
+    deletion_experience: Annotated[int, Info("Subsumption and deletion", "θdel",
+        "Experience above which low fitness counts against a rule")] = 20
+    deletion_fitness: Annotated[float, Info("Subsumption and deletion", "δ",
+        "Share of the mean fitness under which fitness is low", 0, 1)] = 0.1
+
+    error_measure: Annotated[Literal["absolute", "relative", "log"], Info("Long chains", "",
+        "Error as a share of the payoff range, of the payoff (Barry's proposal), or as a log ratio")] = "absolute"
+    log_scale: Annotated[bool, Info("Long chains", "",
+        "Average predictions on a signed logarithmic scale")] = False
+    vote: Annotated[Literal["mean", "median"], Info("Long chains", "",
+        "The system prediction is the fitness-weighted mean, or median, of the predictions")] = "mean"
+    voting_experience: Annotated[int, Info("Long chains", "",
+        "Rules with less experience vote only if no other rule does")] = 0
+    specify: Annotated[Literal["off", "population", "threshold"], Info("Long chains", "",
+        "Add a more specific rule when [A]'s error is twice the population's (Lanzi), or twice ε₀")] = "off"
+    specify_experience: Annotated[int, Info("Long chains", "Nsp",
+        "Mean experience in [A] above which specify may act")] = 20
+    specify_rate: Annotated[float, Info("Long chains", "Psp",
+        "Chance that specify fills each # from the message", 0, 1)] = 0.5
+    gradient_descent: Annotated[bool, Info("Long chains", "",
+        "Scale a rule's prediction update by its share of [A]'s fitness")] = False
+    teleport_steps: Annotated[int, Info("Long chains", "Mes",
+        "In explore trials, jump to a random state after this many moves; 0 is never")] = 0
+    exploration_bias: Annotated[float, Info("Long chains", "",
+        "Chance that an explore step takes the best action, not a random one", 0, 1)] = 0.0
+    forbid_fully_general: Annotated[bool, Info("Long chains", "",
+        "A new rule that is all # gets one symbol of the message")] = False
+    condense_after: Annotated[int, Info("Long chains", "",
+        "Trial from which the GA only selects and deletes; 0 is never")] = 0
+
+    internal_reward: Annotated[float, Info("Hierarchies", "",
+        "What a population is paid for reaching its subgoal", 1e-100, 1e100)] = 600.0
+    keep_world_reward: Annotated[bool, Info("Hierarchies", "",
+        "SH-XCS is paid the world's rewards, and the internal one only short of a terminal")] = False
+    segment_steps: Annotated[int | None, Info("Hierarchies", "",
+        "Decisions after which a feudal subordinate gives up; 0 is never, auto follows its segment")] = None
+    levels: Annotated[int | None, Info("Hierarchies", "",
+        "Levels of a feudal hierarchy; auto gives each manager about five subordinates", 2, 20)] = None
+# fmt: on
+
+
+def _describe(hint: Any) -> Info:
+    kind, info = get_args(hint)
+    assert isinstance(info, Info)
+    if get_origin(kind) is Literal:
+        return replace(info, kind=str, choices=get_args(kind))
+    if kind is bool:
+        return replace(info, kind=bool, choices=("true", "false"))
+    return replace(info, kind=int, automatic=True) if kind == int | None else replace(info, kind=kind)
+
+
+INFO = {name: _describe(hint) for name, hint in get_type_hints(Parameters, include_extras=True).items()}
+
+_BUTZ_WILSON = Parameters(
+    update_order="prediction-first",
+    accuracy_function="power",
+    mutation="niche",
+    child_error=1.0,
+    child_fitness=0.1,
+    subsumption="parents",
+    deletion="fitness",
+)
+PRESETS = {
+    "barry": Parameters(),
+    "butz-wilson": _BUTZ_WILSON,
+    "long-chain": msgspec.structs.replace(
+        _BUTZ_WILSON,
+        subsumption="action-set",
+        error_threshold=0.05,
+        error_measure="log",
+        log_scale=True,
+        specify="threshold",
+        voting_experience=20,
+    ),
+}
+
+
+def _info(name: str) -> Info:
+    if name not in INFO:
+        raise InputError(f"There is no parameter {name[:80]!r}. {suggestion(name, INFO)}")
+    return INFO[name]
+
+
+def check(name: str, value: object) -> Any:
+    """The value in the parameter's own type, if it is allowed."""
+    info = _info(name)
+    if value is None and info.automatic:
+        return None
+    if isinstance(value, bool):
+        if info.kind is bool:
+            return value
+    elif isinstance(value, str):
+        if info.kind is str and value in info.choices:
+            return value
+    elif isinstance(value, Real) and not info.choices and info.low <= value <= info.high:  # type: ignore[operator]
+        if info.kind is float or isinstance(value, Integral) or value == math.floor(value):
+            return info.kind(value)
+    raise InputError(f"{name} must be {info.allowed}, not {repr(value)[:80]}.")
+
+
+def parse(name: str, text: str) -> Any:
+    """A parameter's value from what a person typed."""
+    info, word = _info(name), text.strip().lower()
+    if info.kind is bool:
+        return check(name, SWITCH.get(word, text))
+    if info.kind is str:
+        return check(name, word.replace("_", "-"))
+    if info.automatic and word == AUTOMATIC:
+        return None
+    try:
+        number = float(word)
+    except ValueError:
+        return check(name, text)
+    return check(name, int(number) if number.is_integer() and abs(number) <= MAX_COUNT else number)
+
+
+def spell(value: object) -> str:
+    """A parameter's value as `parse` reads it."""
+    return AUTOMATIC if value is None else str(value).lower().removesuffix(".0")
+
+
+def configure(preset: str | Parameters = "barry", /, **changes: object) -> Parameters:
+    """A preset, or other parameters, with some values changed and all of them checked."""
+    if isinstance(preset, str):
+        if preset not in PRESETS:
+            raise InputError(f"There is no preset {preset[:80]!r}. {suggestion(preset, PRESETS)}")
+        preset = PRESETS[preset]
+    values = msgspec.structs.asdict(preset) | changes
+    return Parameters(**{name: check(name, value) for name, value in values.items()})

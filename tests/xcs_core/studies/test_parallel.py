@@ -1,0 +1,31 @@
+import os
+from threading import Barrier
+
+import pytest
+
+from worlds.errors import InputError
+from xcs_core.studies.parallel import in_processes, in_threads
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_a_failed_call_yields_its_exception_and_the_rest_finish(jobs):
+    results = dict(in_threads(lambda number: 12 // number, [1, 0, 4], jobs))
+    assert isinstance(results.pop(1), ZeroDivisionError)
+    assert results == {0: 12, 2: 3}
+
+
+def test_threads_run_at_the_same_time():
+    barrier = Barrier(2)
+    assert set(dict(in_threads(lambda _: barrier.wait(20), "ab", 2)).values()) == {0, 1}
+
+
+def test_a_call_that_kills_its_process_fails_alone():
+    results = dict(in_processes(lambda number: number or os._exit(1), [5, 0, 7, 8], 2))
+    assert "died" in str(results.pop(1))
+    assert results == {0: 5, 2: 7, 3: 8}
+
+
+def test_no_items_and_no_jobs():
+    assert list(in_threads(abs, [])) == list(in_processes(abs, [])) == []
+    with pytest.raises(InputError, match="1 or more"):
+        in_threads(abs, [1], 0)

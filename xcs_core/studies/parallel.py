@@ -1,0 +1,101 @@
+"""Call one function on many items: in threads, in processes, or on a Dask cluster.
+
+Each way yields `(position, result)` as calls finish. A call that fails yields its exception as the
+result, so that the others go on.
+"""
+
+import warnings
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+from worlds.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Finished = Generator[tuple[int, Result | Exception], None, None]
+
+
+def worker_count(jobs: int | None) -> int:
+    """`jobs`, or else every core that this process may use."""
+    import joblib
+
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    return jobs or int(joblib.cpu_count())
+
+
+def in_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
+) -> Finished[Result]:
+    """Quick to start, and calls share memory. Nothing stops a thread, so a long call must watch a flag."""
+    return _in_joblib(function, dict(enumerate(items)), min(worker_count(jobs), len(items)), "threading")
+
+
+def in_processes(
+    function: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
+) -> Finished[Result]:
+    """Scales to any number of cores, and outlives a worker that dies. One job stays in this process."""
+    workers = min(worker_count(jobs), len(items))
+    waiting = dict(enumerate(items))
+    while waiting:
+        try:
+            for position, result in _in_joblib(function, dict(waiting), workers, "loky"):
+                del waiting[position]
+                yield position, result
+        except BrokenProcessPool:
+            # The pool cannot tell which call killed it, so those that it had begun are tried alone.
+            for position in list(waiting)[:workers]:
+                try:
+                    yield from _in_joblib(function, {position: waiting.pop(position)}, workers, "loky")
+                except BrokenProcessPool:
+                    yield position, RuntimeError("Its process died, perhaps for want of memory.")
+
+
+def on_dask(function: Callable[[Item], Result], items: Sequence[Item], scheduler: str) -> Finished[Result]:
+    """The scheduler hands the calls of a lost worker to the others."""
+    try:
+        from distributed import Client, as_completed
+    except ImportError:
+        raise InputError("A scheduler needs Dask: pip install 'xcs-workbench[dask]'") from None
+    try:
+        client: Any = Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler!r} ({error}). "
+            "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+        ) from None
+    with client:
+        futures = client.map(_Guarded(function), list(enumerate(items)), pure=False)
+        positions = {future.key: position for position, future in enumerate(futures)}
+        for future in as_completed(futures, loop=client.loop):  # type: ignore[no-untyped-call]
+            try:
+                yield future.result()
+            except Exception as error:
+                yield positions[future.key], error
+            future.release()
+
+
+class _Guarded:
+    """Takes a numbered item, and returns the number with the result or the exception."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.function = function
+
+    def __call__(self, numbered: tuple[int, Any]) -> tuple[int, Any]:
+        position, item = numbered
+        try:
+            return position, self.function(item)
+        except Exception as error:
+            return position, error
+
+
+def _in_joblib(
+    function: Callable[[Item], Result], items: dict[int, Item], workers: int, backend: str
+) -> Finished[Result]:
+    from joblib import Parallel, delayed
+
+    # Batches would hold finished results back, and a kill would lose them.
+    pool = Parallel(max(workers, 1), backend, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # stopping early is meant
+    yield from pool(delayed(_Guarded(function))(numbered) for numbered in items.items())

@@ -1,0 +1,107 @@
+"""What keeps a world from running, or from being learnt."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from worlds.errors import InputError
+from worlds.graph import distances
+from worlds.model import World
+from worlds.text import listing
+from worlds.validation import require_valid
+
+
+class Problem(NamedTuple):
+    severity: Literal["error", "warning"]  # a world with an error cannot run
+    text: str
+    states: tuple[str, ...] = ()
+
+
+def problems(world: World) -> list[Problem]:
+    """Errors, then warnings. Segments matter only to hierarchies: see `segment_problems`."""
+    try:
+        require_valid(world)
+    except InputError as error:
+        return [Problem("error", str(error))]
+    return [*_errors(world), *_warnings(world)]
+
+
+def require_runnable(world: World) -> None:
+    require_valid(world)
+    for problem in _errors(world):
+        raise InputError(problem.text)
+
+
+def _errors(world: World) -> Iterator[Problem]:
+    if not any(state.start for state in world.states):
+        yield Problem("error", "No state is a start. Mark at least one.")
+    if ids := [state.id for state in world.states if state.start and state.terminal]:
+        yield Problem("error", f"A start cannot be terminal: {listing(ids)}. Take off one mark.", tuple(ids))
+    if ids := [state.id for state in world.states if state.reward and not state.terminal]:
+        text = f"Only a terminal state pays a reward: make {listing(ids)} terminal, or reward an edge."
+        yield Problem("error", text, tuple(ids))
+
+
+def _warnings(world: World) -> Iterator[Problem]:
+    dynamics, states = world.dynamics, world.states
+
+    def warn(text: str, places: list[int]) -> Iterator[Problem]:
+        if ids := [states[place].id for place in places]:
+            yield Problem("warning", text.format(listing(ids)), tuple(ids))
+
+    if len(dynamics.starts):
+        yield from warn("No start leads to {}.", np.flatnonzero(~world.reachable).tolist())
+    acting = np.flatnonzero(~dynamics.terminal & (world.reachable | (len(dynamics.starts) == 0))).tolist()
+    paid = (dynamics.pair[dynamics.reward != 0] // world.actions).tolist()
+    if paid:
+        to_reward = distances(dynamics.predecessors, paid)
+        yield from warn("There is no way to a reward from {}.", [at for at in acting if at not in to_reward])
+    elif states:
+        yield Problem("warning", "No move earns a reward, so there is nothing to learn.")
+    if dynamics.terminal.any():
+        stuck = [place for place in acting if place not in world.to_terminal]
+        yield from warn("There is no way to a terminal from {}: a trial runs on to the step cap.", stuck)
+    elif states:
+        yield Problem("warning", "No state is terminal, so every trial runs to the step cap.")
+    sources = {edge.source for edge in world.edges}
+    ended = [place for place in np.flatnonzero(dynamics.terminal).tolist() if states[place].id in sources]
+    yield from warn("Edges out of a terminal state are never taken: {}.", ended)
+    for group in aliased(world, acting):
+        yield from warn("{} can send the same message, so no rule can tell them apart.", group)
+
+
+def aliased(world: World, places: list[int]) -> list[list[int]]:
+    """Groups of these states whose messages can be the same, by chance if they have random bits."""
+    groups = []
+    # Bits that are fixed throughout a group split it. Where none does, messages are compared in pairs.
+    pending = [places]
+    fixed, ones = (
+        [int.from_bytes(row.tobytes()) for row in words]
+        for words in (world.messages.fixed, world.messages.ones)
+    )
+    while pending:
+        group = pending.pop()
+        common = -1
+        for place in group:
+            common &= fixed[place]
+        parts = defaultdict(list)
+        for place in group:
+            parts[ones[place] & common].append(place)
+        if len(parts) > 1:
+            pending += [part for part in parts.values() if len(part) > 1]
+        elif len(group) > 1:
+            groups.append(_overlapping(world, group))
+    return sorted(group for group in groups if group)
+
+
+def _overlapping(world: World, group: list[int]) -> list[int]:
+    if len({world.states[place].message for place in group}) == 1:
+        return group
+    fixed, ones = world.messages.fixed[group], world.messages.ones[group]
+    return [
+        place
+        for at, place in enumerate(group)
+        if np.count_nonzero(~((ones ^ ones[at]) & fixed & fixed[at]).any(axis=1)) > 1
+    ]

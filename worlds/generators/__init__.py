@@ -1,0 +1,1 @@
+"""The standard worlds, each built by a function of its options."""

@@ -1,0 +1,118 @@
+"""Barry's corridor, and the variations that his further work asks for."""
+
+from random import Random
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from worlds import limits
+from worlds.errors import InputError
+from worlds.model import Edge, Segment, State, World, binary
+
+Encoding = Literal["binary", "gray", "shuffled"]
+TRAP_SPACING = 10
+
+
+class Corridor(Struct, frozen=True):
+    """A corridor's options. The defaults give the papers' corridor."""
+
+    length: int = 10
+    reward: float = 1000.0
+    cost: float = 0.0  # taken on every move
+    trap: float | None = (
+        None  # a terminal's reward: wrong moves lead there from the middle of each ten states
+    )
+    wrong: Literal["detour", "stay", "back", "end"] = "detour"
+    actions: int = 2
+    encoding: Encoding = "binary"
+    advance: Literal["alternate", "shuffled"] = "alternate"
+    shuffle: int = 0  # the seed of whatever is shuffled
+    subgoals: int = 5  # main states between them; 0 for no segments
+
+    @property
+    def name(self) -> str:
+        """The name that `load_world` takes."""
+        changed = [
+            f"{option.name}={str(value).removesuffix('.0')}"
+            for option in structs.fields(self)[1:]
+            if (value := getattr(self, option.name)) != option.default
+        ]
+        return ",".join([f"corridor:{self.length}", *changed])
+
+
+def corridor(options: Corridor) -> World:
+    """Main states 0…L−1, detours L…2L−1 and the goal 2L; then 2L+1 for a dead end and 2L+2 for a trap.
+
+    Ids and messages keep these numbers whatever the wrong move does, so that variations can be compared.
+    """
+    length = options.length
+    if length < 1 or options.actions < 2 or options.subgoals < 0:
+        raise InputError(
+            "A corridor needs a length of 1 or more, 2 or more actions, and subgoals of 0 or more."
+        )
+    limits.require_size(2 * length + 1, options.actions)
+    goal, dead_end, trap = 2 * length, 2 * length + 1, 2 * length + 2
+    route = [*range(length), goal]
+    astray = [
+        {"detour": length + at, "stay": at, "back": max(at - 1, 0), "end": dead_end}[options.wrong]
+        for at in range(length)
+    ]
+    cells = {number: (at, 0) for at, number in enumerate(route)}
+    prizes = {goal: options.reward, dead_end: 0.0}
+    if options.trap is not None:
+        prizes[trap] = options.trap
+        for at in range(min(length, TRAP_SPACING) // 2, length, TRAP_SPACING):
+            astray[at] = trap
+    for at, number in enumerate(astray):
+        cells.setdefault(number, (at, 1) if number < goal else (at, number - goal + 1))
+
+    every_action, toll = tuple(range(options.actions)), 0.0 - options.cost
+    edges = []
+    for at, advancing in enumerate(_advancing_actions(options)):
+        others = every_action[:advancing] + every_action[advancing + 1 :]
+        edges.append(Edge(str(at), str(route[at + 1]), (advancing,), toll))
+        edges.append(Edge(str(at), str(astray[at]), others, toll))
+        if astray[at] == length + at:
+            edges.append(Edge(str(length + at), str(route[at + 1]), every_action, toll))
+
+    messages = encode(max(cells) + 1, goal.bit_length() + 1, options.encoding, options.shuffle)
+    states = tuple(
+        State(str(number), messages[number], number == 0, number in prizes, prizes.get(number, 0.0), cell)
+        for number, cell in sorted(cells.items())
+    )
+    return World(options.name, options.actions, states, tuple(edges), _segments(options, route, astray))
+
+
+def encode(count: int, bits: int, encoding: Encoding, seed: int = 0) -> list[str]:
+    """Messages for the numbers 0…count−1."""
+    numbers = range(count)
+    if encoding == "shuffled":
+        return [binary(code, bits) for code in _shuffled(count, Random(f"messages {seed}"))]
+    return [binary(number ^ (number >> 1) if encoding == "gray" else number, bits) for number in numbers]
+
+
+def _shuffled(count: int, generator: Random) -> list[int]:
+    # Python promises the same stream in every release only for random().
+    return sorted(range(count), key=lambda _: generator.random())
+
+
+def _advancing_actions(options: Corridor) -> list[int]:
+    if options.advance == "alternate":
+        return [at % options.actions for at in range(options.length)]
+    generator = Random(f"actions {options.shuffle}")
+    return [int(generator.random() * options.actions) for _ in range(options.length)]
+
+
+def _segments(options: Corridor, route: list[int], astray: list[int]) -> tuple[Segment, ...]:
+    """Each holds the main states from one subgoal to the next, and where their wrong moves lead."""
+    if not options.subgoals:
+        return ()
+    segments = []
+    for begin in range(0, options.length, options.subgoals):
+        end = min(begin + options.subgoals, options.length)
+        held = {
+            *route[begin : end + 1],
+            *(number for number in astray[begin:end] if number >= options.length),
+        }
+        segments.append(Segment(tuple(map(str, sorted(held))), (str(route[end]),)))
+    return tuple(segments)

@@ -1,0 +1,60 @@
+"""Searches over a graph that is given as each node's list of neighbours. All take linear time."""
+
+from collections.abc import Iterable, Sequence
+
+Graph = Sequence[Sequence[int]]
+
+
+def reverse(graph: Graph) -> list[list[int]]:
+    sources: list[list[int]] = [[] for _ in graph]
+    for node, neighbours in enumerate(graph):
+        for neighbour in neighbours:
+            sources[neighbour].append(node)
+    return sources
+
+
+def distances(graph: Graph, sources: Iterable[int]) -> dict[int, int]:
+    """Moves from the nearest source to each node that can be reached, nearest first."""
+    found = dict.fromkeys(sources, 0)
+    queue = list(found)
+    for node in queue:
+        further = found[node] + 1
+        for neighbour in graph[node]:
+            if neighbour not in found:
+                found[neighbour] = further
+                queue.append(neighbour)
+    return found
+
+
+def strong_components(graph: Graph) -> list[list[int]]:
+    """Tarjan's components, each listed after all those that it leads to."""
+    done = len(graph) + 1
+    low = [0] * len(graph)  # 0 until it is seen; then the lowest place on the stack that it leads back to
+    stack: list[int] = []
+    components = []
+    for root in range(len(graph)):
+        if low[root]:
+            continue
+        stack.append(root)
+        low[root] = 1
+        path = [(root, 1, iter(graph[root]))]
+        while path:
+            node, place, neighbours = path[-1]
+            for neighbour in neighbours:
+                if not low[neighbour]:
+                    stack.append(neighbour)
+                    low[neighbour] = len(stack)
+                    path.append((neighbour, len(stack), iter(graph[neighbour])))
+                    break
+                if low[neighbour] < low[node]:
+                    low[node] = low[neighbour]
+            else:
+                path.pop()
+                if low[node] == place:
+                    components.append(stack[place - 1 :])
+                    del stack[place - 1 :]
+                    for member in components[-1]:
+                        low[member] = done
+                elif low[node] < low[path[-1][0]]:
+                    low[path[-1][0]] = low[node]
+    return components

@@ -1,0 +1,162 @@
+"""From what a user types as WORLD to the world: a name or a file, then options after commas."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+
+from msgspec import Struct, structs
+
+from worlds import limits
+from worlds.errors import InputError, suggestion
+from worlds.files import parse_world
+from worlds.generators.barry import gref1, two_goal
+from worlds.generators.corridor import Corridor, corridor
+from worlds.generators.multiplexer import multiplexer
+from worlds.generators.woods import LAYOUTS
+from worlds.mazes import parse_maze
+from worlds.model import World
+from worlds.storage import read_text
+from worlds.text import plain
+from worlds.validation import require_valid
+
+Options = TypeVar("Options", bound=Struct)
+
+
+class Variation(Struct, frozen=True):
+    """The options that any world takes."""
+
+    noise: int = 0  # extra message bits, random at every step
+    slip: float | None = None
+    reward_noise: float | None = None
+    start: Literal["far"] | None = None  # one start, as far from a terminal as any
+
+
+class Named(NamedTuple):
+    summary: str
+    build: Callable[[], World]
+
+
+def _maze(name: str, summary: str) -> Named:
+    return Named(summary, partial(parse_maze, LAYOUTS[name], name))
+
+
+FIXED = {
+    "two-goal": Named("A line with 600 at one end and 1000 at the other", two_goal),
+    "gref1": Named("A reconstruction of Grefenstette's layered world", gref1),
+    "woods1": _maze("woods1", "Wilson's smallest maze"),
+    "woods2": _maze("woods2", "Wilson's maze with much to generalise over"),
+    "woods14": _maze("woods14", "Cliff and Ross's winding path of 18 steps"),
+    "maze4": _maze("maze4", "Lanzi's 8×8 maze"),
+    "maze5": _maze("maze5", "Lanzi's 9×9 maze"),
+    "maze6": _maze("maze6", "Maze5 with the food harder to find"),
+}
+# Every name that can be typed as it stands, with a line about it.
+CATALOGUE = {
+    "corridor:10": "Barry's corridor, at any length",
+    **{name: named.summary for name, named in FIXED.items()},
+    "multiplexer:11": "One step; also 3, 6, 20, 37, 70, 135, 264 and 521",
+}
+
+
+def load_world(spec: str | Path) -> World:
+    """A world file, a maze file or a name. A string may end in options: `corridor:40,noise=8,slip=0.1`."""
+    if isinstance(spec, Path) or os.path.isfile(spec):  # noqa: PTH113 (it takes any text without raising)
+        return read_world(Path(spec))
+    head, options = _split(spec)
+    kind, _, argument = head.partition(":")
+    kind = kind.strip().lower()
+    varied = {key: options.pop(key) for key in list(options) if key in Variation.__struct_fields__}
+    if os.path.isfile(head):  # noqa: PTH113
+        world = read_world(Path(head))
+    elif kind == "corridor":
+        world = corridor(_parse(Corridor, {"length": argument or "10", **options}))
+        options = {}
+    elif kind == "multiplexer":
+        world = multiplexer(_value("The multiplexer's size", argument or "11", int))
+    elif kind in FIXED and not argument:
+        world = FIXED[kind].build()
+    elif Path(head).suffix or os.sep in head:
+        world = read_world(Path(head).expanduser())
+    else:
+        known = suggestion(head.lower(), CATALOGUE)
+        raise InputError(f"There is no world or file named {head[:80]!r}. {known}")
+    world = _vary(world, _parse(Variation, varied | options))
+    require_valid(world)
+    return world
+
+
+def read_world(path: Path) -> World:
+    text = read_text(path)
+    is_json = text.lstrip().startswith("{") or path.suffix.lower() == ".json"
+    try:
+        return (parse_world if is_json else parse_maze)(text, plain(path.stem))
+    except InputError as error:
+        raise InputError(f"{plain(str(path))}: {error}") from None
+
+
+def _split(spec: str) -> tuple[str, dict[str, str]]:
+    head, *parts = (part.strip() for part in spec.split(","))
+    options = {}
+    for part in filter(None, parts):
+        key, equals, value = part.partition("=")
+        key = key.strip().lower().replace("-", "_")
+        if not equals:
+            raise InputError(
+                f"{spec[:80]!r} is not a file, and {part[:40]!r} is not an option such as noise=8."
+            )
+        if key in options:
+            raise InputError(f"The option {key[:40]!r} is given twice. Keep one.")
+        options[key] = value.strip()
+    return head, options
+
+
+def _parse(kind: type[Options], options: dict[str, str]) -> Options:
+    types = {option.name: option.type for option in structs.fields(kind)}
+    for key in options.keys() - types:
+        if key in Corridor.__struct_fields__:
+            raise InputError(f"Only a corridor takes the option {key!r}.")
+        known = dict.fromkeys([*Variation.__struct_fields__, *types])
+        raise InputError(f"There is no world option {key[:40]!r}. {suggestion(key, known)}")
+    return kind(**{key: _value(key, text, types[key]) for key, text in options.items()})
+
+
+def _value(what: str, text: str, kind: Any) -> Any:
+    if type(None) in get_args(kind):
+        kind = get_args(kind)[0]
+    if get_origin(kind) is Literal:
+        if text.lower() not in get_args(kind):
+            raise InputError(f"{what} cannot be {text[:40]!r}. {suggestion(text, get_args(kind))}")
+        return text.lower()
+    try:
+        return kind(text)
+    except ValueError:
+        raise InputError(f"{what} must be a {'whole ' * (kind is int)}number, not {text[:40]!r}.") from None
+
+
+def _vary(world: World, variation: Variation) -> World:
+    if variation == Variation():
+        return world
+    if variation.noise < 0:
+        raise InputError("noise is the number of random bits, 0 or more.")
+    limits.require_within(world.bits + variation.noise, limits.MESSAGE_BITS, "message bits")
+    states = [structs.replace(state, message=state.message + "?" * variation.noise) for state in world.states]
+    if variation.start:
+        ways = {at: moves for at, moves in world.to_terminal.items() if moves}
+        if not ways:
+            raise InputError("start=far needs a state that leads to a terminal, and this world has none.")
+        far = max(sorted(ways), key=ways.__getitem__)
+        states = [structs.replace(state, start=at == far) for at, state in enumerate(states)]
+    given = [
+        f"{option.name}={str(value).removesuffix('.0')}"
+        for option in structs.fields(variation)
+        if (value := getattr(variation, option.name)) != option.default
+    ]
+    return structs.replace(
+        world,
+        name=",".join([world.name, *given])[: limits.NAME_LENGTH],
+        states=tuple(states),
+        slip=world.slip if variation.slip is None else variation.slip,
+        reward_noise=world.reward_noise if variation.reward_noise is None else variation.reward_noise,
+    )

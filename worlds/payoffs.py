@@ -1,0 +1,120 @@
+"""Exact payoffs, optimal actions and optimal steps: the answer that learners are measured against."""
+
+import math
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worlds.bellman import Bellman, as_typed
+from worlds.errors import InputError
+from worlds.graph import distances, reverse
+from worlds.model import World
+
+MOST_DIGITS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """In a terminal state every payoff is 0, no action is optimal and no steps remain.
+
+    A payoff too small for a float (about 1e-308) reads as 0, but `optimal` and `steps` are still right.
+    """
+
+    payoffs: NDArray[np.float64]  # [state, action]: expected, when every later move is optimal
+    optimal: NDArray[np.bool_]  # [state, action]
+    steps: NDArray[
+        np.float64
+    ]  # [state]: expected moves, by the quickest optimal policy; inf if it may not end
+    optimal_steps: float  # their mean over the starts
+
+
+def solve(world: World, discount: float) -> Solution:
+    if not 0 <= discount <= 1:
+        raise InputError(f"The discount is {discount}, and must be from 0 to 1.")
+    dynamics = world.dynamics
+    if not world.states:
+        return Solution(
+            np.zeros((0, world.actions)), np.zeros((0, world.actions), bool), np.zeros(0), math.inf
+        )
+    every_action = [range(world.actions)] * len(world.states)
+    with localcontext(_arithmetic(world, discount)):
+        if as_typed(discount) < 1:
+            bellman = Bellman(dynamics, dynamics.reward, as_typed(discount), world.slip, every_action)
+            values, blur = np.array(bellman.values, np.float64), Decimal(0)
+        else:
+            bellman = Bellman(dynamics, dynamics.reward, 1 - _leak(world), world.slip, every_action)
+            blur = 10_000 * _leak(world) * as_typed(np.abs(dynamics.reward).max())
+            values = _undiscounted(world, bellman, dynamics.reward)
+        optimal = _optimal(world, bellman, blur)
+        steps = _steps(world, optimal)
+    mean_steps = float(steps[dynamics.starts].mean()) if len(dynamics.starts) else math.inf
+    return Solution(_payoffs(world, discount, values), optimal, steps, mean_steps)
+
+
+def _arithmetic(world: World, discount: float) -> Context:
+    """With rewards on the way, actions differ by discount^distance of their payoff: keep those digits."""
+    dynamics, digits = world.dynamics, 38
+    if discount > 0.999:
+        digits = 114
+    elif discount and dynamics.reward[~dynamics.terminal[dynamics.target]].any():
+        digits = min(MOST_DIGITS, digits - int(len(world.states) * math.log10(discount)))
+    return Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+
+
+def _leak(world: World) -> Decimal:
+    """A discount of 1 is solved as the limit of 1 − leak, so that endless loops can still be compared."""
+    return Decimal("1e-40" if world.dynamics.deterministic and not world.slip else "1e-14")
+
+
+def _undiscounted(world: World, bellman: Bellman, rewards: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The values at a discount of 1: infinite wherever the policy can enter a loop that gains or loses."""
+    dynamics = world.dynamics
+    values = np.array(bellman.values, np.float64)
+    chosen = np.eye(world.actions, dtype=np.bool_)[bellman.policy]
+    sources = dynamics.predecessors if world.slip else reverse(dynamics.successors_by(chosen))
+    endless = np.ones(len(values), np.bool_)
+    endless[list(distances(sources, np.flatnonzero(dynamics.terminal).tolist()))] = False
+    gain = values * float(_leak(world))  # the mean reward of a move, in the long run
+    looping = np.flatnonzero(endless & (np.abs(gain) > 1e-9 * np.abs(rewards).max()))
+    unbounded = list(distances(sources, looping.tolist()))
+    values[unbounded] = np.copysign(np.inf, values[unbounded])
+    return values
+
+
+def _payoffs(world: World, discount: float, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    dynamics = world.dynamics
+    with np.errstate(invalid="ignore", under="ignore"):
+        outcomes = dynamics.probability * (dynamics.reward + discount * values[dynamics.target])
+        payoffs = np.add.reduceat(outcomes, dynamics.first[:-1]).reshape(-1, world.actions)
+        if world.slip:
+            gripped = (1 - world.slip) * payoffs if world.slip < 1 else np.zeros_like(payoffs)
+            payoffs = gripped + world.slip * payoffs.mean(axis=1, keepdims=True)
+    return payoffs
+
+
+def _optimal(world: World, bellman: Bellman, blur: Decimal) -> NDArray[np.bool_]:
+    """Slip adds the same to every action's payoff, so it is left out of the comparison."""
+    payoffs = np.array([bellman.backup(pair) for pair in range(len(bellman.reward))], object)
+    payoffs = payoffs.reshape(-1, world.actions)
+    good_enough = [best - 10 * bellman.tolerance * abs(best) - blur for best in payoffs.max(axis=1)]
+    optimal: NDArray[np.bool_] = (payoffs >= np.array(good_enough, object)[:, None]) | (world.slip == 1)
+    optimal[world.dynamics.terminal] = False
+    return optimal
+
+
+def _steps(world: World, optimal: NDArray[np.bool_]) -> NDArray[np.float64]:
+    dynamics = world.dynamics
+    if dynamics.deterministic and not world.slip:
+        found = distances(
+            reverse(dynamics.successors_by(optimal)), np.flatnonzero(dynamics.terminal).tolist()
+        )
+        steps = np.full(len(world.states), np.inf)
+        steps[list(found)] = list(found.values())
+        return steps
+    choices = [[action for action, good in enumerate(row) if good] or [0] for row in optimal.tolist()]
+    costs = np.full(len(dynamics.target), -1.0)
+    with localcontext(prec=38):
+        bellman = Bellman(dynamics, costs, 1 - _leak(world), world.slip, choices)
+    return np.round(np.abs(_undiscounted(world, bellman, costs)), 9)

@@ -1,0 +1,34 @@
+"""Keep users' text plain wherever it goes."""
+
+import re
+
+# Control characters, line separators, the overrides of writing direction, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+
+
+def plain(text: str) -> str:
+    """One line that cannot command a terminal. Markup is not escaped: show it as `rich.text.Text`."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def file_stem(text: str) -> str:
+    """A short file name that stays in its folder on any system: `corridor:20` gives `corridor-20`."""
+    stem = re.sub(r"\W+", "-", text)[:50].strip("-") or "untitled"
+    return f"{stem}-file" if _WINDOWS_DEVICE.fullmatch(stem) else stem
+
+
+def spreadsheet_cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    text = plain(text)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text
+
+
+def listing(names: list[str], most: int = 5) -> str:
+    """The first few names, for a sentence: `'a', 'b' and 12 more`."""
+    shown = [repr(name) for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,42 @@
+"""The bottom line: the keys that matter just now. Each can be clicked."""
+
+from rich.style import Style
+from rich.text import Text
+from textual.binding import ActiveBinding
+from textual.widget import Widget
+
+from tui.keys import GLOBAL_GROUPS, declared, group_of, keys_of
+from tui.theme import palette
+
+ALWAYS = ("run.toggle", "run.step")
+LAST = ("view.help", "view.quit")
+
+
+class Hints(Widget):
+    DEFAULT_CSS = "Hints { dock: bottom; height: 1; background: $surface; }"
+    auto_links = False
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda screen: self.refresh())
+
+    def render(self) -> Text:
+        shown: dict[str, ActiveBinding] = {}
+        for active in self.screen.active_bindings.values():
+            if active.binding.show and active.enabled:
+                shown.setdefault(active.binding.id or active.binding.action, active)
+        first, last = ([shown.pop(name) for name in names if name in shown] for names in (ALWAYS, LAST))
+        others = sorted(shown.values(), key=lambda active: group_of(active.binding) in GLOBAL_GROUPS)
+        line, end = Text(no_wrap=True), Text().join(map(self._hint, last))
+        for hint in map(self._hint, first + others):
+            if line.cell_len + hint.cell_len + end.cell_len <= self.size.width:
+                line.append(hint)
+        line.pad_right(self.size.width - line.cell_len - end.cell_len)
+        return line.append(end)
+
+    def _hint(self, active: ActiveBinding) -> Text:
+        binding = declared([type(active.node)]).get(active.binding.id or "", active.binding)
+        click = Style(meta={"@click": f"app.simulate_key({active.binding.key!r})"})
+        key = (keys_of(self.app, binding)[0], palette(self.app).key)
+        hint = Text.assemble(" ", key, " ", binding.description, " ")
+        hint.stylize(click)
+        return hint

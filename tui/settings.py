@@ -1,0 +1,68 @@
+"""The user's settings file: a theme, and keys of their own."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from platformdirs import user_config_path
+from textual.keys import Keys, key_to_character
+
+from tui.keys import GLOBAL_GROUPS, every_binding, group_of, split_keys
+from worlds.errors import InputError, suggestion
+from worlds.storage import read_text
+
+NAMED_KEYS = {key.value for key in Keys}
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    theme: Literal["dark", "light", "terminal"] | None = None
+    keys: dict[str, str | dict[str, str]] = {}
+
+    @property
+    def keymap(self) -> dict[str, str]:
+        """TOML reads `run.step = "n"` as a table, and `"run.step" = "n"` as one name."""
+        keymap = {}
+        for name, value in self.keys.items():
+            flat = {name: value} if isinstance(value, str) else {f"{name}.{k}": v for k, v in value.items()}
+            keymap |= {each: "comma" if keys == "," else keys for each, keys in flat.items()}
+        return keymap
+
+
+def settings_path() -> Path:
+    return user_config_path("xcs-workbench") / "settings.toml"
+
+
+def load_settings() -> Settings:
+    path = settings_path()
+    if not path.exists():
+        return Settings()
+    try:
+        settings = msgspec.convert(tomllib.loads(read_text(path)), Settings)
+        if settings.keys:
+            _check(settings.keymap)
+    except ValueError as error:
+        raise InputError(f"In {path}: {error}") from None
+    return settings
+
+
+def _is_key(key: str) -> bool:
+    bare = re.sub(r"^((ctrl|shift|alt)\+)+", "", key)
+    return bare in NAMED_KEYS or key_to_character(bare) is not None
+
+
+def _check(keymap: dict[str, str]) -> None:
+    bindings = every_binding()
+    for name, keys in keymap.items():
+        if name not in bindings:
+            raise InputError(f"there is no command {name!r}. {suggestion(name, bindings)}")
+        if not all(map(str.strip, keys.split(","))) or not all(map(_is_key, split_keys(keys))):
+            raise InputError(f'{keys!r} is not a key. Write it like "x", "X", "f5", "ctrl+r" or "x,enter".')
+    held = {name: set(split_keys(keymap.get(name, binding.key))) for name, binding in bindings.items()}
+    for name in keymap:
+        for other in bindings.keys() - {name}:
+            groups = {group_of(bindings[name]), group_of(bindings[other])}
+            new = held[name] - set(split_keys(bindings[name].key))
+            if new & held[other] and (len(groups) == 1 or groups & GLOBAL_GROUPS.keys()):
+                raise InputError(f"{name} and {other} would share a key. Give {other} another one too.")

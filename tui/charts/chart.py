@@ -1,0 +1,148 @@
+"""A chart as lines of styled text: a title and legend, two axes and the series."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.segment import Segment, SegmentLines
+from rich.style import Style
+
+from tui.charts import axes
+from tui.charts.axes import LARGEST, Axis, Floats
+from tui.charts.marks import Canvas, Mark, Series
+from tui.numbers import compact, number
+
+NAME_WIDTH = 10
+BOLD, DIM = Style(bold=True), Style(dim=True)
+
+
+def _finite(values: object) -> Floats:
+    array = np.atleast_1d(np.asarray(values, float))
+    return np.where(np.isfinite(array), array.clip(-LARGEST, LARGEST), np.nan)
+
+
+def _tick_label(value: float) -> str:
+    """As short as it can be while it stays exact."""
+    if 1e4 <= abs(value) < 1e12 and float(f"{value:.3g}") == round(value):
+        return compact(value)
+    return number(value, 7)
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Print it on a Rich console, or show it in a `ChartView`. All of its text is taken literally."""
+
+    title: str
+    series: Sequence[Series]
+    x_label: str = ""
+    log: bool = False
+    log_x: bool = False
+    names: Sequence[str] = ()  # if given, x is a position in this list
+    x_range: tuple[float, float] | None = None
+    y_holds: Sequence[float] = (0,)  # values that the y axis reaches, whatever the data; a log axis skips 0
+    percent: bool = False
+    note: str = ""  # beside the title: the latest value, say
+    empty: str = "Nothing to draw yet."
+    muted: Style = DIM  # of the axes
+    height: int = 14  # when printed
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield SegmentLines(self.lines(min(options.max_width, 100), self.height), new_lines=True)
+
+    def extremes(self) -> Floats:
+        """The few values that decide the y axis."""
+        held = [value for value in self.y_holds if value or not self.log]
+        values = np.concatenate([_finite(held), *(_finite(series.y) for series in self.series)])
+        sides = [side for side in (values[values < 0], values[values == 0], values[values > 0]) if len(side)]
+        return np.array([extreme for side in sides for extreme in (side.min(), side.max())])
+
+    def lines(self, width: int, height: int) -> list[list[Segment]]:
+        heading = self._heading(width, most=max(1, height // 4))
+        rows = height - len(heading) - 2
+        points = [(_finite(series.x), _finite(series.y)) for series in self.series]
+        if rows < 2 or width < 20:
+            return heading[:height]
+        if not any(np.isfinite(y).any() for _, y in points):
+            message = Segment(set_cell_size(self.empty.center(width), width), self.muted)
+            return [*heading, *([[]] * (rows // 2)), [message]]
+
+        y_axis = self._y_axis(rows)
+        labels = {row: self._y_label(value) for row, value in y_axis.ticks.items()}
+        margin = max(4, *map(len, labels.values()))
+        canvas = Canvas(width - margin - 1, rows)
+        x_axis = self._x_axis(canvas.width, np.concatenate([x for x, _ in points]))
+        for series, (x, y) in zip(self.series, points, strict=True):
+            canvas.draw(series, x_axis.place(x), y_axis.place(y))
+        body = [
+            [Segment(f"{labels.get(row, ''):>{margin}}{'┤' if row in labels else '│'}", self.muted), *line]
+            for row, line in zip(reversed(range(rows)), canvas.lines(), strict=True)
+        ]
+        return [*heading, *body, *self._foot(x_axis, margin, canvas.width)]
+
+    def _heading(self, width: int, most: int) -> list[list[Segment]]:
+        """The legend stands beside the title if it can, and otherwise on lines of its own."""
+        title = [Segment(self.title, BOLD), Segment(f"  {self.note}" if self.note else "")]
+        entries = [
+            [Segment(f"  {series.mark}", series.ink), Segment(f" {series.label}", self.muted)]
+            for series in self.series
+            if series.label
+        ]
+        length = Segment.get_line_length
+        beside = length(title) + sum(map(length, entries)) <= width or most == 1
+        legends: list[list[Segment]] = [[]] if beside else [[], []]
+        for entry in entries:
+            if legends[-1] and length(legends[-1] + entry) > width and len(legends) < most:
+                legends.append([])
+            legends[-1] += entry
+        lines = []
+        for start, legend in zip_longest([title], legends, fillvalue=list[Segment]()):
+            gap = [Segment(" " * (width - length(start + legend)))] if legend else []
+            lines.append(Segment.adjust_line_length(start + gap + legend, width, pad=False))
+        return lines
+
+    def _y_axis(self, rows: int) -> Axis:
+        extremes, gap = self.extremes(), 3 if rows > 16 else 2 if rows > 5 else 1
+        if self.log:
+            return axes.logarithmic(extremes, rows, gap)
+        return axes.linear(extremes.min(), extremes.max(), rows, gap)
+
+    def _y_label(self, value: float) -> str:
+        return f"{number(value * 100)}%" if self.percent else _tick_label(value)
+
+    def _x_axis(self, columns: int, x: Floats) -> Axis:
+        if self.names:
+            pitch = columns / len(self.names)
+            if pitch >= 2 and any(series.mark is Mark.BARS for series in self.series):
+                pitch //= 1  # or the gaps between bars would be uneven
+            room = min(NAME_WIDTH, max(map(cell_len, self.names))) + 2
+            stride = 1 if pitch >= room else 2 * math.ceil(room / pitch / 2)
+            ticks = {int((n + 0.5) * pitch): float(n) for n in range(0, len(self.names), stride)}
+            return Axis(lambda values: (values + 0.5) * pitch - 0.5, ticks)
+        low, high = self.x_range or (np.nanmin(x, initial=np.inf), np.nanmax(x, initial=-np.inf))
+        if low > high:
+            low, high = 0, 1
+        if self.log_x:
+            return axes.logarithmic(np.array([low, high]), columns, 6)
+        return axes.linear(low, high, columns, 8, whole=high - low >= 2)
+
+    def _x_label(self, value: float) -> str:
+        if self.names:
+            name = self.names[int(value)]
+            return name if cell_len(name) <= NAME_WIDTH else set_cell_size(name, NAME_WIDTH - 1) + "…"
+        return _tick_label(value)
+
+    def _foot(self, axis: Axis, margin: int, columns: int) -> list[list[Segment]]:
+        rule, labels = ["─"] * columns, ""
+        for column, value in sorted(axis.ticks.items()):
+            label = self._x_label(value)
+            start = min(margin + 1 + column - cell_len(label) // 2, margin + 1 + columns - cell_len(label))
+            if start > cell_len(labels):
+                labels += " " * (start - cell_len(labels)) + label
+                rule[column] = "┬"
+        caption = f" {self.x_label}" if self.x_label and cell_len(self.x_label) < columns - 4 else ""
+        line = " " * margin + "└" + "".join(rule[: columns - cell_len(caption)]) + caption
+        return [[Segment(line, self.muted)], [Segment(labels, self.muted)]]

@@ -1,0 +1,40 @@
+"""A chart that is redrawn as its data change."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tui.charts.axes import Floats
+from tui.charts.chart import Chart
+from tui.theme import palette
+from tui.widgets.lines import Line, Lines
+
+
+class ChartView(Lines):
+    """Its y axis grows at once and shrinks reluctantly, so that the eye can follow and few lines change."""
+
+    DEFAULT_CSS = "ChartView { width: 1fr; height: 1fr; }"
+
+    chart: Chart | None = None
+
+    def show(self, chart: Chart) -> None:
+        before = self.chart
+        if before and (before.title, before.log) == (chart.title, chart.log):
+            wanted = chart.extremes()
+            held = replace(chart, y_holds=[*wanted, *before.extremes()]).extremes()
+            if _spread(wanted, chart.log) > 0.6 * _spread(held, chart.log):
+                chart = replace(chart, y_holds=held.tolist())
+        self.chart = chart
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        return replace(self.chart, muted=palette(self.app).muted).lines(width, height) if self.chart else []
+
+
+def _spread(extremes: Floats, log: bool) -> float:
+    """Roughly how much of an axis these values need."""
+    if not log:
+        return float(np.ptp(extremes)) if len(extremes) else 0
+    sides = (extremes[extremes > 0], -extremes[extremes < 0])
+    return float(sum(2 + np.ptp(np.log10(side)) for side in sides if len(side)))

@@ -1,0 +1,116 @@
+"""Classifiers as the rows of a `Table`."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui.numbers import compact, number
+from tui.widgets.table import Cell, Column, Rows, Table
+from xcs_core.rules import Classifier, Origin, Rules
+
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+CONDITION_WIDTH = 16  # before spare room is given out
+
+
+def shortened(condition: str, width: int) -> str:
+    """A condition that is too long has its runs of # counted: 01#¹²0."""
+    if len(condition) <= width:
+        return condition
+    return re.sub("#{3,}", lambda run: "#" + str(len(run[0])).translate(SUPERSCRIPTS), condition)
+
+
+def fraction(value: float) -> str:
+    return f"{value:.4f}" if abs(value) < 9.999 else number(value, 2)
+
+
+def whole(value: int) -> str:
+    return str(value) if value < 10_000 else compact(value)
+
+
+def payoff_width(payoffs: NDArray[np.float64]) -> int:
+    """Room for any of these, and for others like them, so that the column keeps its width."""
+    sizes = np.abs(payoffs[np.isfinite(payoffs) & (payoffs != 0)])
+    return 8 + int((payoffs < 0).any()) + int(((sizes < 1e-99) | (sizes >= 1e99)).any())
+
+
+def column_of(
+    name: str,
+    heading: str,
+    width: int,
+    values: Callable[[], NDArray[Any]],
+    spell: Callable[[Any], Cell],
+    priority: int = 0,
+    text: bool = False,
+) -> Column:
+    """A column that shows one array, which is asked for only if the column is shown."""
+    return Column(
+        name,
+        heading,
+        width,
+        lambda rows, _: list(map(spell, values()[rows].tolist())),
+        values,
+        priority,
+        text,
+    )
+
+
+def rule_columns(rules: Rules, spell_error: Callable[[float], str] = fraction) -> list[Column]:
+    bits = rules.conditions.bits
+
+    def conditions(rows: Rows, width: int) -> list[str]:
+        return [shortened(text, width) for text in rules.conditions.take(rows).texts(wildcard="#")]
+
+    def field(
+        name: str, heading: str, width: int, spell: Callable[[Any], Cell], priority: int, text: bool = False
+    ) -> Column:
+        return column_of(name, heading, width, lambda: rules.column(name), spell, priority, text)
+
+    def condition_keys() -> NDArray[Any]:
+        return rules.column("condition")
+
+    return [
+        Column(
+            "condition", "condition", min(bits, CONDITION_WIDTH), conditions, condition_keys, 0, True, bits
+        ),
+        field("action", "act", 3, str, 0),
+        field("prediction", "predicts", payoff_width(rules.column("prediction")), number, 1),
+        field("error", "error", 6, spell_error, 4),
+        field("fitness", "fitness", 6, fraction, 5),
+        field("numerosity", "num", 4, whole, 2),
+        field("experience", "exp", 5, whole, 6),
+        field("accuracy", "accuracy", 6, fraction, 11),
+        field("action_set_size", "set", 5, compact, 10),
+        field("birth_trial", "born", 5, whole, 9),
+        field("origin", "origin", 9, lambda origin: Origin(origin).name.lower(), 13, text=True),
+        field("matings", "matings", 5, whole, 15),
+        field("id", "id", 8, str, 14),
+    ]
+
+
+class RuleTable(Table):
+    """With no `sort`, rules are listed as they come."""
+
+    rules: Rules | None = None
+    held: Classifier | None = None  # the pinned rule, as it was last seen
+
+    def show(self, rules: Rules, listed: Rows | None = None, columns: Sequence[Column] = ()) -> None:
+        self.held, self.rules = self._pinned_rule(), rules
+        alive = self.pinned in rules.column("id")
+        self.lost = f"{self.held} {'is no longer in this list' if alive else 'was deleted'}"
+        self.show_rows(columns or rule_columns(rules), rules.column("id"), listed)
+
+    @property
+    def rule(self) -> Classifier | None:
+        """The rule under the cursor, as it was last seen if it has gone."""
+        if self.rules is not None and self.row is not None:
+            return self.rules[self.row]
+        return self._pinned_rule()
+
+    def _pinned_rule(self) -> Classifier | None:
+        if self.rules is None or self.pinned is None:
+            return None
+        rows = np.flatnonzero(self.rules.column("id") == self.pinned)
+        return self.rules[int(rows[0])] if len(rows) else self.held

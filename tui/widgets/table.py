@@ -1,0 +1,229 @@
+"""A table of any length, of which only the rows in sight are ever turned into text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from tui.theme import palette
+from tui.widgets.lines import Line, Scrolled
+
+Rows = NDArray[np.intp]
+Cell = str | Segment
+
+
+@dataclass(frozen=True)
+class Column:
+    """`cells` gives the text of some rows at a width. `keys` gives all rows' values, to sort by."""
+
+    name: str
+    heading: str
+    width: int
+    cells: Callable[[Rows, int], Sequence[Cell]]
+    keys: Callable[[], NDArray[Any]]
+    priority: int = 0  # where room is short, lower numbers are shown first
+    text: bool = False  # aligned left, and sorted upwards at first
+    widest: int = 0  # if given, the column takes spare room up to this width
+
+
+def fit(columns: Sequence[Column], width: int, needed: str) -> list[tuple[Column, int]]:
+    """The columns that there is room for, with their widths. The `needed` one is always among them."""
+    widths: dict[str, int] = {}
+    for column in sorted(columns, key=lambda column: (column.name != needed, column.priority)):
+        least = max(column.width, cell_len(column.heading) + (column.name == needed))
+        if sum(widths.values()) + len(widths) + least <= width:
+            widths[column.name] = least
+    spare = width + 1 - sum(widths.values()) - len(widths)
+    shown = [column for column in columns if column.name in widths]
+    for column in shown:
+        growth = max(0, min(spare, column.widest - widths[column.name]))
+        widths[column.name] += growth
+        spare -= growth
+    return [(column, widths[column.name] + (spare >= len(shown))) for column in shown]
+
+
+def _aligned(text: str, width: int, left: bool) -> str:
+    if (length := cell_len(text)) > width:
+        return set_cell_size(text, width - 1) + "…"
+    return text + " " * (width - length) if left else " " * (width - length) + text
+
+
+class Table(Scrolled, can_focus=True):
+    """Once the user has moved the cursor, it stays on that row's id however the rows change."""
+
+    HEADINGS = 1
+    DEFAULT_CSS = "Table { width: 1fr; height: 1fr; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", "Previous row", show=False, id="table.up"),
+        Binding("down", "move(1)", "Next row", show=False, id="table.down"),
+        Binding("pageup", "page(-1)", "Page up", show=False, id="table.page_up"),
+        Binding("pagedown", "page(1)", "Page down", show=False, id="table.page_down"),
+        Binding("home", "end(-1)", "First row", show=False, id="table.first"),
+        Binding("end", "end(1)", "Last row", show=False, id="table.last"),
+        Binding("left", "sort_beside(-1)", "Sort by the column to the left", show=False, id="table.left"),
+        Binding("right", "sort_beside(1)", "Sort by the column to the right", show=False, id="table.right"),
+        Binding("i", "reverse", "Invert the order", show=False, id="table.reverse"),
+        Binding("enter", "choose", "Open the row", show=False, id="table.choose"),
+    ]
+
+    class Moved(Message):
+        """The user has put the cursor on another row."""
+
+    class Chosen(Message):
+        """Enter, or a click on the cursor's row."""
+
+    def __init__(self, sort: str = "", descending: bool = False, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.sort, self.descending = sort, descending
+        self.columns: Sequence[Column] = ()
+        self.rows: Rows = np.zeros(0, np.intp)  # those that are listed, in order
+        self.pinned: int | None = None  # the id that the cursor stays on
+        self.empty = ""  # said when there are no rows
+        self.lost = ""  # said in place of the pinned row, when it is not listed
+        self._ids = self._listed = self.rows
+        self._cursor = self.top = 0
+        self._gap = False  # the pinned row is not listed, and a line at the cursor stands for it
+
+    @property
+    def row(self) -> int | None:
+        """The row under the cursor."""
+        return None if self._gap or not len(self.rows) else int(self.rows[self._cursor])
+
+    def show_rows(self, columns: Sequence[Column], ids: NDArray[Any], listed: Rows | None = None) -> None:
+        """Show all the rows, or those `listed`."""
+        self.columns, self._ids = columns, ids
+        self._listed = np.arange(len(ids)) if listed is None else listed
+        self._arrange()
+
+    def pin(self, id: int | None) -> None:
+        """Put the cursor on this id; or, with None, at the top, whichever row comes there."""
+        self.pinned = id
+        if id is None:
+            self._cursor = self.top = 0
+        self._arrange()
+
+    def sort_by(self, name: str, descending: bool) -> None:
+        self.sort, self.descending = name, descending
+        self.pin(None)
+        self.post_message(self.Moved())
+
+    def _arrange(self) -> None:
+        rows = self._listed
+        if column := next((column for column in self.columns if column.name == self.sort), None):
+            keys = column.keys()[rows]
+            if keys.dtype.kind != "f":
+                keys = (
+                    keys.astype(float)
+                    if keys.dtype.kind in "biu"
+                    else np.unique(keys, return_inverse=True)[1]
+                )
+            # Ties go by id, or they would change places as the engine moves its rules about.
+            rows = rows[np.lexsort((self._ids[rows], -keys if self.descending else keys))]
+        self.rows, before = rows, self._cursor
+        found = rows[:0] if self.pinned is None else np.flatnonzero(self._ids[rows] == self.pinned)
+        self._gap = self.pinned is not None and not len(found)
+        self.length = len(rows) + self._gap
+        self._cursor = int(found[0]) if len(found) else max(0, min(before, self.length - 1))
+        if self.top <= before < self.top + self.page:
+            self.reveal(self._cursor)
+        self.redraw()
+
+    def _fitted(self) -> list[tuple[Column, int]]:
+        return fit(self.columns, self.size.width - 2, self.sort)
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        colours, fitted = palette(self.app), self._fitted()
+        heading = []
+        for column, room in fitted:
+            arrow = ("▼" if self.descending else "▲") * (column.name == self.sort)
+            text = _aligned(
+                column.heading + arrow if column.text else arrow + column.heading, room, column.text
+            )
+            heading.append(Segment(f" {text}", colours.heading if arrow else colours.muted))
+        if not self.length:
+            return [heading, [], [Segment(self.empty.center(width), colours.muted)]]
+
+        places = np.array(self.in_sight())
+        real = places[places != self._cursor] if self._gap else places
+        rows = self.rows[real - (self._gap & (real > self._cursor))]
+        cells = zip(*(column.cells(rows, room) for column, room in fitted), strict=True)
+        lines = []
+        for place in places.tolist():
+            if self._gap and place == self._cursor:
+                line = [Segment(f" {self.lost}", colours.warning)]
+            else:
+                line = self._line(next(cells, ()), fitted)
+            if place == self._cursor:
+                text = set_cell_size("".join(segment.text for segment in line)[1:], width - 2)
+                line = [Segment(f"▸{text}", colours.cursor if self.has_focus else Style(bold=True))]
+            lines.append(list(Segment.simplify(line)))
+        return [heading, *self.with_scrollbar(lines)]
+
+    @staticmethod
+    def _line(cells: Sequence[Cell], fitted: list[tuple[Column, int]]) -> Line:
+        segments = (Segment(cell) if isinstance(cell, str) else cell for cell in cells)
+        return [
+            Segment(" " + _aligned(segment.text, room, column.text), segment.style)
+            for segment, (column, room) in zip(segments, fitted, strict=True)
+        ]
+
+    def _go(self, place: int) -> None:
+        if not len(self.rows):
+            return
+        place -= self._gap and place > self._cursor
+        self._cursor, self._gap = max(0, min(place, len(self.rows) - 1)), False
+        self.length = len(self.rows)
+        self.pinned = int(self._ids[self.rows[self._cursor]])
+        self.reveal(self._cursor)
+        self.redraw()
+        self.post_message(self.Moved())
+
+    def action_move(self, rows: int) -> None:
+        self._go(self._cursor + rows)
+
+    def action_page(self, pages: int) -> None:
+        self.top += pages * self.page
+        self.action_move(pages * self.page)
+
+    def action_end(self, side: int) -> None:
+        self.action_move(side * self.length)
+
+    def action_sort_beside(self, side: int) -> None:
+        if names := [column.name for column in self.columns]:
+            at = names.index(self.sort) + side if self.sort in names else 0
+            column = self.columns[at % len(names)]
+            self.sort_by(column.name, descending=not column.text)
+
+    def action_reverse(self) -> None:
+        self.sort_by(self.sort, not self.descending)
+
+    def action_choose(self) -> None:
+        if not self._gap:
+            self._go(self._cursor)
+        if self.length:
+            self.post_message(self.Chosen())
+
+    def clicked(self, x: int, y: int) -> None:
+        place = self.top + y - 1
+        if y == 0:
+            self._sort_at(x)
+        elif place == self._cursor and self.pinned is not None:
+            self.action_choose()
+        elif place < self.length:
+            self._go(place)
+
+    def _sort_at(self, x: int) -> None:
+        for column, room in self._fitted():
+            if (x := x - room - 1) < 0:
+                self.sort_by(column.name, not (self.descending if column.name == self.sort else column.text))
+                return
+
+    def on_resize(self) -> None:
+        self.reveal(self._cursor)

@@ -1,6 +1,7 @@
 """The world file: JSON that people also write by hand."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,12 @@ from msgspec import Struct, field
 from worlds import limits
 from worlds.errors import InputError, suggestion
 from worlds.model import Edge, Grid, Segment, State, World, binary, bits_for
-from worlds.storage import write_atomically
+from worlds.storage import read_bytes, write_atomically
 from worlds.text import plain
 from worlds.validation import require_valid
 
 FORMAT, VERSION = "xcsw-world", 1
+_SNAPSHOT_FORMAT = re.compile(rb'"format"\s*:\s*"xcsw-snapshot"')
 Id = str | int
 
 
@@ -150,6 +152,11 @@ def save_world(world: World, path: str | Path) -> None:
     """Write atomically, in place of any file at the path. Only a world that can be read back is written."""
     require_valid(world)
     write_atomically(path, world_json(world).encode())
+
+
+def is_snapshot(path: str | Path) -> bool:
+    """Whether this names a snapshot, and not a world. It only looks for the format's name."""
+    return os.path.isfile(path) and bool(_SNAPSHOT_FORMAT.search(read_bytes(path)))  # noqa: PTH113
 
 
 def _require_format(obj: Any) -> None:

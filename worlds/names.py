@@ -58,6 +58,25 @@ CATALOGUE = {
     **{name: named.summary for name, named in FIXED.items()},
     "multiplexer:11": "One step; also 3, 6, 20, 37, 70, 135, 264 and 521",
 }
+OPTIONS = {
+    "any world": {
+        "noise=K": "K more message bits, random at every step",
+        "slip=P": "With chance P, a random action replaces the one chosen",
+        "reward_noise=S": "Each reward is multiplied by 1 + S × N(0, 1)",
+        "start=far": "One start, the farthest from a terminal",
+    },
+    "a corridor": {
+        "reward=R": "The goal's reward (1000)",
+        "cost=C": "Taken on every move (0)",
+        "trap=R": "Wrong moves in states 5, 15, 25… end the trial with R",
+        "wrong=KIND": "What a wrong move does: detour, stay, back or end",
+        "actions=N": "Actions, of which one advances (2)",
+        "encoding=KIND": "Messages: binary, gray or shuffled",
+        "advance=KIND": "The advancing actions: alternate or shuffled",
+        "shuffle=SEED": "Another shuffle (0)",
+        "subgoals=K": "A subgoal at every Kth state (5), or none at 0",
+    },
+}
 
 
 def load_world(spec: str | Path) -> World:

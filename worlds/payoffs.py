@@ -117,4 +117,4 @@ def _steps(world: World, optimal: NDArray[np.bool_]) -> NDArray[np.float64]:
     costs = np.full(len(dynamics.target), -1.0)
     with localcontext(prec=38):
         bellman = Bellman(dynamics, costs, 1 - _leak(world), world.slip, choices)
-    return np.round(np.abs(_undiscounted(world, bellman, costs)), 9)
+    return np.abs(_undiscounted(world, bellman, costs)).round(9)

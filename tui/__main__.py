@@ -1,0 +1,7 @@
+"""`python -m tui` is `xcsw`."""
+
+import sys
+
+from tui.commands import main
+
+sys.exit(main())

@@ -1,0 +1,60 @@
+"""The `xcsw` command. Each command is a function in a file of its own, imported only when it is used."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from worlds.errors import InputError
+from worlds.text import plain
+
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+
+# In the order of --help: the name, the function, and a line about it.
+COMMANDS = (
+    ("worlds", "lists:worlds", "List the built-in worlds and their options."),
+    ("parameters", "lists:parameters", "List the parameters, with their values in each preset."),
+)
+
+
+def _version() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version("xcs-workbench")
+    except PackageNotFoundError:
+        return "not installed"
+
+
+app = App(
+    name="xcsw",
+    help="See inside XCS. With no command, open the workbench on corridor:10.",
+    version=_version,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    exit_on_error=False,
+    print_error=False,
+    suppress_keyboard_interrupt=False,
+    result_action="return_int_as_exit_code_else_zero",
+)
+for place, (name, function, summary) in enumerate(COMMANDS):
+    app.command(f"{__name__}.{function}", name=name, help=summary, sort_key=place)
+app.register_install_completion_command(help="Install tab completion for bash, zsh or fish.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and give its exit status. A command refuses bad input by raising InputError."""
+    try:
+        status = int(app(arguments))
+        sys.stdout.flush()
+    except (InputError, CycloptsError) as error:
+        print("xcsw:", "\n".join(map(plain, str(error).split("\n"))), file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    return status

@@ -1,0 +1,52 @@
+"""`xcsw worlds` and `xcsw parameters`."""
+
+from itertools import groupby
+
+from tui.commands.options import Json
+from tui.commands.output import show, show_json, table
+from xcs_core.parameters import INFO, PRESETS, spell
+
+
+def worlds(*, json: Json = False) -> None:
+    """List the built-in worlds and their options."""
+    from worlds.names import CATALOGUE, OPTIONS, load_world
+
+    entries = [
+        {
+            "name": name,
+            "states": len(world.states),
+            "actions": world.actions,
+            "bits": world.bits,
+            "about": about,
+        }
+        for name, about in CATALOGUE.items()
+        for world in [load_world(name)]
+    ]
+    if json:
+        show_json({"worlds": entries, "options": OPTIONS})
+        return
+    rows = [list(map(str, entry.values())) for entry in entries]
+    show(table(["World", ">States", ">Actions", ">Bits", ""], rows))
+    for worlds_that_take_them, options in OPTIONS.items():
+        show("", table([f"Option of {worlds_that_take_them}", ""], options.items()))
+    show("", "Options follow commas: xcsw run corridor:40,noise=8,slip=0.1")
+
+
+def parameters(*, json: Json = False) -> None:
+    """List the parameters, with their values in each preset."""
+    values = {name: {preset: getattr(PRESETS[preset], name) for preset in PRESETS} for name in INFO}
+    if json:
+        about = {
+            name: {"symbol": i.symbol, "meaning": i.meaning, "allowed": i.allowed} for name, i in INFO.items()
+        }
+        show_json({"parameters": [{"name": name, **about[name], "presets": values[name]} for name in INFO]})
+        return
+    for group, names in groupby(INFO, key=lambda name: INFO[name].group):
+        rows = []
+        for name in names:
+            info, spelt = INFO[name], [spell(value) for value in values[name].values()]
+            default = spelt[0] if len(set(spelt)) == 1 else " / ".join(spelt)
+            choices = f" ({', '.join(info.choices)})" if info.kind is str else ""
+            rows.append([name, info.symbol, default, info.meaning + choices])
+        show(table([group, "", "Value", ""], rows), "")
+    show(f"Values that differ are for {' / '.join(PRESETS)}. Change one with --set NAME=VALUE.")

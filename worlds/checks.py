@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from worlds.errors import InputError
-from worlds.graph import distances
+from worlds.graph import distances, strong_components
 from worlds.model import World
 from worlds.text import listing
 from worlds.validation import require_valid
@@ -92,16 +92,14 @@ def aliased(world: World, places: list[int]) -> list[list[int]]:
         if len(parts) > 1:
             pending += [part for part in parts.values() if len(part) > 1]
         elif len(group) > 1:
-            groups.append(_overlapping(world, group))
-    return sorted(group for group in groups if group)
+            groups += _overlapping(world, group)
+    return sorted(groups)
 
 
-def _overlapping(world: World, group: list[int]) -> list[int]:
+def _overlapping(world: World, group: list[int]) -> list[list[int]]:
     if len({world.states[place].message for place in group}) == 1:
-        return group
+        return [group]
     fixed, ones = world.messages.fixed[group], world.messages.ones[group]
-    return [
-        place
-        for at, place in enumerate(group)
-        if np.count_nonzero(~((ones ^ ones[at]) & fixed & fixed[at]).any(axis=1)) > 1
-    ]
+    clashes = (((ones ^ ones[at]) & fixed & fixed[at]).any(axis=1) for at in range(len(group)))
+    parts = strong_components([np.flatnonzero(~clash).tolist() for clash in clashes])
+    return [sorted(group[at] for at in part) for part in parts if len(part) > 1]

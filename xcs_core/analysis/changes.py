@@ -1,0 +1,101 @@
+"""What differs between two populations: their rules, and their policies."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from worlds.errors import InputError
+from xcs_core.analysis.matching import Indices, distinct
+from xcs_core.analysis.population import Analysis, analyse
+from xcs_core.numbers import counted
+from xcs_core.rules import Rules
+from xcs_core.views import PopulationView
+
+NOTICEABLE = 0.01  # a relative change of prediction, or an absolute one of fitness
+
+
+class PolicyChange(NamedTuple):
+    state: str  # its id
+    before: int | None  # None where no rule matches
+    after: int | None
+    was_right: bool
+    is_right: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Diff:
+    """A rule is its condition and action, so that different runs can be compared. The largest come first."""
+
+    born: Rules
+    lost: Rules
+    before: Rules  # the changed rules as they were,
+    after: Rules  # and row for row as they are
+    unchanged: int
+    policy: list[PolicyChange]  # for the states that both worlds have
+
+    @property
+    def summary(self) -> str:
+        rules = (
+            f"{counted(len(self.born), 'rule')} born, {len(self.lost):,} lost, {len(self.after):,} changed "
+            f"and {self.unchanged:,} unchanged."
+        )
+        if not self.policy:
+            return f"{rules} The policy is the same."
+        mended = sum(change.is_right and not change.was_right for change in self.policy)
+        broken = sum(change.was_right and not change.is_right for change in self.policy)
+        states = counted(len(self.policy), "state")
+        return f"{rules} The greedy move changed in {states}: {mended:,} put right, {broken:,} gone wrong."
+
+
+def diff(before: PopulationView, after: PopulationView) -> Diff:
+    shapes = [(view.problem.bits, view.problem.actions) for view in (before, after)]
+    if shapes[0] != shapes[1]:
+        one, other = (f"{bits}-bit messages and {counted(actions, 'action')}" for bits, actions in shapes)
+        raise InputError(
+            f"These populations cannot be compared: one has {one}, the other {other}. Choose two from the "
+            "same world."
+        )
+    old, new = before.rules, after.rules
+    keys = [(rules.conditions.fixed, rules.conditions.ones, rules.column("action")) for rules in (old, new)]
+    _, kinds = distinct(*map(np.concatenate, zip(*keys, strict=True)))
+    _, was, now = np.intersect1d(kinds[: len(old)], kinds[len(old) :], return_indices=True)
+
+    gained = new.column("numerosity")[now] - old.column("numerosity")[was]
+    changed = (
+        (gained != 0)
+        | ~np.isclose(old.column("prediction")[was], new.column("prediction")[now], rtol=NOTICEABLE, atol=0)
+        | ~np.isclose(old.column("fitness")[was], new.column("fitness")[now], rtol=0, atol=NOTICEABLE)
+    )
+    order = np.flatnonzero(changed)[np.argsort(-np.abs(gained[changed]), kind="stable")]
+    return Diff(
+        born=_apart_from(new, now),
+        lost=_apart_from(old, was),
+        before=old.take(was[order]),
+        after=new.take(now[order]),
+        unchanged=len(now) - len(order),
+        policy=_policy_changes(analyse(before), analyse(after)),
+    )
+
+
+def _apart_from(rules: Rules, rows: Indices) -> Rules:
+    rest = np.setdiff1d(np.arange(len(rules)), rows)
+    return rules.take(rest[np.argsort(-rules.column("numerosity")[rest], kind="stable")])
+
+
+def _moves(analysis: Analysis) -> dict[str, tuple[int | None, bool]]:
+    states, coverage = analysis.view.problem.states, analysis.coverage
+    greedy, wrong = coverage.greedy.tolist(), coverage.wrong.tolist()
+    return {
+        states[at].id: (None if greedy[at] < 0 else greedy[at], not wrong[at])
+        for at in analysis.answer.states.tolist()
+    }
+
+
+def _policy_changes(before: Analysis, after: Analysis) -> list[PolicyChange]:
+    old, new = _moves(before), _moves(after)
+    return [
+        PolicyChange(state, old[state][0], action, old[state][1], right)
+        for state, (action, right) in new.items()
+        if state in old and old[state] != (action, right)
+    ]

@@ -1,0 +1,167 @@
+"""The coverage table: what the population predicts for each state and action, beside the true payoff."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from worlds.bits import Patterns, pack, unpack
+from xcs_core.analysis.answer import Answer
+from xcs_core.analysis.matching import Flags, Floats, Indices, MessageIndex
+from xcs_core.analysis.verdicts import Reach
+from xcs_core.views import PopulationView
+
+PROBES = 4096  # messages tried in all, where states have random bits
+FEWEST_PROBES = 4  # for each state
+RARELY = 0.1  # a state counts as right if it is wrong on no more than this share of its messages
+BALLOT = 1 << 18  # votes counted in one go
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """Where a state has random bits, each figure is a mean over its messages."""
+
+    live: Flags  # by state: it can be reached, and is not terminal
+    # By state and action; nan where the state is not live.
+    prediction: Floats  # the system prediction; nan where no rule matches
+    payoff: Floats
+    error: Floats  # relative; 1 where no rule matches
+    covered: Floats  # the share of the state's messages that some rule matches
+    micro: Floats  # the action set's size, in microclassifiers
+    macro: Floats
+    most_numerous: Indices  # a row of the rules, or -1
+    tolerance: float
+    # By state.
+    greedy: Indices  # the action that an exploit trial would mostly take, or -1 if no rule matches
+    wrong_share: Floats  # of its messages, those on which that is not an optimal action
+    steps: Indices  # optimal moves to a terminal
+
+    @property
+    def right(self) -> Flags:
+        """By state and action: the prediction is within the tolerance."""
+        return self.error <= self.tolerance
+
+    @property
+    def wrong(self) -> Flags:
+        """By state: the greedy move is not optimal."""
+        return self.wrong_share > RARELY
+
+    @property
+    def mapped(self) -> Flags:
+        """By state: its greedy move and all its predictions are right."""
+        return np.asarray(self.right.all(axis=1) & ~self.wrong)
+
+    @property
+    def total_steps(self) -> int:
+        return int(self.steps.max(initial=0))
+
+    @property
+    def right_steps(self) -> int:
+        """How far back from the end every state is mapped."""
+        return int(self.steps[(self.steps > 0) & ~self.mapped].min(initial=self.total_steps + 1)) - 1
+
+
+def cover(view: PopulationView, reach: Reach) -> Coverage:
+    answer, numerosity = reach.answer, view.rules.column("numerosity")
+    predictions = probed_predictions(view, reach)
+    known = ~np.isnan(predictions)
+    greedy, wrong_share = greedy_moves(answer, predictions)
+
+    def by_state(values: Floats) -> Floats:
+        table = np.full(answer.payoffs.shape, np.nan)
+        table[answer.live] = values
+        return table
+
+    with np.errstate(invalid="ignore"):
+        prediction = np.nansum(predictions, axis=1) / known.sum(axis=1)
+    return Coverage(
+        live=answer.live,
+        prediction=by_state(prediction),
+        payoff=answer.payoffs,
+        error=by_state(_relative_errors(answer.payoffs[answer.live], predictions).mean(axis=1)),
+        covered=by_state(known.mean(axis=1)),
+        micro=by_state(reach.by_cell(numerosity)[answer.live]),
+        macro=by_state(reach.by_cell(np.ones(len(numerosity)))[answer.live]),
+        most_numerous=_most_numerous(reach),
+        # Half the way to the payoff of the next step of a chain.
+        tolerance=float(np.clip((1 - view.parameters.discount) / 2, 0.02, 0.15)),
+        greedy=greedy,
+        wrong_share=wrong_share,
+        steps=answer.steps,
+    )
+
+
+def probed_predictions(view: PopulationView, reach: Reach, voters: Flags | None = None) -> Floats:
+    """System predictions by live state, message of that state, and action.
+
+    A vote is taken on whole messages, as the engine takes it. Weighing each rule by its chance of matching
+    would let rules that hardly ever match speak for a whole state.
+    """
+    from xcs_core.prediction import system_predictions
+
+    answer, actions = reach.answer, reach.answer.world.actions
+    if answer.index.noisy:
+        probes = _probes(answer.world.messages.take(answer.states))
+        rows, places, _ = MessageIndex(probes, np.ones(len(probes), np.bool_)).matches(view.rules.conditions)
+        each = len(probes) // len(answer.states)
+    else:
+        rows, places, each = reach.rows, (np.cumsum(answer.live) - 1)[reach.states], 1
+    if voters is not None:
+        rows, places = rows[voters[rows]], places[voters[rows]]
+    cells = places * actions + view.rules.column("action")[rows]
+    predictions = np.empty((len(answer.states), each, actions))
+    start = 0
+    for part in np.array_split(predictions.ravel(), min(1 + len(rows) // BALLOT, 32)):
+        here = np.flatnonzero((cells >= start) & (cells < start + len(part)))
+        part[:] = system_predictions(view, rows[here], cells[here] - start, size=len(part))
+        start += len(part)
+    return predictions
+
+
+def greedy_moves(answer: Answer, predictions: Floats) -> tuple[Indices, Floats]:
+    """By state: the usual greedy action, and the share of messages on which the greedy action is wrong."""
+    silent = np.asarray(np.isnan(predictions).all(axis=2))
+    choices = np.where(np.isnan(predictions), -np.inf, predictions).argmax(axis=2)
+    optimal = answer.solution.optimal[answer.live]
+    right = np.take_along_axis(optimal, choices, axis=1) & ~silent | optimal.all(axis=1, keepdims=True)
+    counts = ((choices[:, :, None] == np.arange(optimal.shape[1])) & ~silent[:, :, None]).sum(axis=1)
+    greedy, wrong_share = np.full(len(answer.live), -1), np.zeros(len(answer.live))
+    greedy[answer.live] = np.where(silent.all(axis=1), -1, counts.argmax(axis=1))
+    wrong_share[answer.live] = 1 - right.mean(axis=1)
+    return greedy, wrong_share
+
+
+def _probes(messages: Patterns) -> Patterns:
+    """As many messages for each state: all its own if they are few, or else a fixed sample."""
+    random = ~unpack(messages.fixed, messages.bits)
+    counted_bits = min(
+        int(random.sum(axis=1).max()), max(PROBES // len(messages), FEWEST_PROBES).bit_length() - 1
+    )
+    each = 1 << counted_bits
+    values = np.random.default_rng(0).integers(2, size=(len(messages), each, messages.bits), dtype=np.bool_)
+    # The first few random bits count through all their values.
+    rank = np.cumsum(random, axis=1) - 1
+    state, bit = np.nonzero(random & (rank < counted_bits))
+    values[state, :, bit] = np.arange(each) >> rank[state, bit][:, None] & 1
+    ones = np.where(random[:, None], values, unpack(messages.ones, messages.bits)[:, None])
+    ones = ones.reshape(-1, messages.bits)
+    return Patterns(messages.bits, pack(np.ones_like(ones)), pack(ones))
+
+
+def _relative_errors(payoffs: Floats, predictions: Floats) -> Floats:
+    # Nothing is relatively close to 0, so its scale is the state's largest payoff, or the world's least.
+    sizes = np.abs(payoffs)
+    largest = sizes.max(axis=1, keepdims=True)
+    least = sizes[sizes > 0].min() if sizes.any() else 1.0
+    scale = np.where(sizes > 0, sizes, np.where(largest > 0, largest, least))
+    with np.errstate(invalid="ignore"):
+        errors = np.abs(predictions - payoffs[:, None]) / np.maximum(np.abs(predictions), scale[:, None])
+    return np.nan_to_num(errors, nan=1.0)
+
+
+def _most_numerous(reach: Reach) -> Indices:
+    expected = reach.rules.column("numerosity")[reach.rows] * reach.chances
+    most = np.zeros(reach.answer.payoffs.size)
+    np.maximum.at(most, reach.cells, expected)
+    rows, top = np.full(len(most), -1), expected == most[reach.cells]
+    np.maximum.at(rows, reach.cells[top], reach.rows[top])
+    return rows.reshape(reach.answer.payoffs.shape)

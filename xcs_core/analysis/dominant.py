@@ -1,0 +1,177 @@
+"""A dominant classifier, and the evidence for each condition of Barry's Domination Hypothesis."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from xcs_core.analysis.control import Bloc
+from xcs_core.analysis.matching import Floats, Indices
+from xcs_core.analysis.wording import span, state_list
+from xcs_core.curves import History
+from xcs_core.numbers import counted, number, percent
+from xcs_core.rules import Classifier
+
+if TYPE_CHECKING:
+    from xcs_core.analysis.population import Analysis
+
+SETTLED = (
+    0.05  # a system relative error, over 50 trials, under which payoffs have been passed all the way back
+)
+NUMEROUS = 0.05  # a share of the population's size
+
+
+class Evidence(NamedTuple):
+    condition: str
+    holds: bool
+    text: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dominant:
+    """An over-general rule that, with its equivalents, controls action sets whose true payoffs differ."""
+
+    _analysis: "Analysis"
+    _bloc: Bloc
+
+    def __repr__(self) -> str:
+        return f"<Dominant {self.rule}: {percent(self.vote_share)} of the vote in {len(self.states)} states>"
+
+    @property
+    def rows(self) -> Indices:
+        """The rule and its equivalents, the most numerous first."""
+        return self._bloc.rows
+
+    @property
+    def row(self) -> int:
+        return int(self.rows[0])
+
+    @cached_property
+    def rule(self) -> Classifier:
+        return self._analysis.view.rules[self.row]
+
+    @property
+    def fully_general(self) -> bool:
+        return self._bloc.fully_general
+
+    @property
+    def states(self) -> Indices:
+        """The states where it controls its action set."""
+        return self._bloc.states
+
+    @property
+    def payoffs(self) -> Floats:
+        """The true payoffs there."""
+        return self._analysis.answer.payoffs[:, self.rule.action].take(self.states)
+
+    @property
+    def vote_share(self) -> float:
+        return self._bloc.vote_share
+
+    @property
+    def population_share(self) -> float:
+        return float(self._column("numerosity").sum() / self._analysis.column("numerosity").sum())
+
+    @property
+    def birth_trial(self) -> int:
+        """Of the oldest of the equivalents."""
+        return int(self._column("birth_trial").min())
+
+    @property
+    def wrong_states(self) -> Indices:
+        """Those of its states where the greedy move is wrong."""
+        return self.states[self._analysis.coverage.wrong[self.states]]
+
+    @property
+    def effect(self) -> str:
+        """What it does to the policy."""
+        world, wrong = self._analysis.view.problem, self.wrong_states
+        text = (
+            f"It predicts {number(self.rule.prediction, 3)} where true payoffs run from {span(self.payoffs)}."
+        )
+        if not len(wrong):
+            return f"{text} The greedy move is still right there."
+        mended = int((~self._analysis.wrong_without_dominant[wrong]).sum())
+        which = (
+            "none of them" if not mended else "all of them" if mended == len(wrong) else f"{mended:,} of them"
+        )
+        which = which if len(wrong) > 1 else "it" if mended else "it no better"
+        return (
+            f"{text} The greedy move is wrong in {state_list(world, wrong)}; without the dominant rules, the "
+            f"rest would get {which}{'' if which == 'it no better' else ' right'}."
+        )
+
+    @cached_property
+    def evidence(self) -> tuple[Evidence, Evidence, Evidence]:
+        return self._early_accuracy(), self._frequent_breeding(), self._forgotten_reward()
+
+    def _column(self, name: str) -> Floats:
+        return self._analysis.column(name)[self.rows]
+
+    @cached_property
+    def _rivals(self) -> Indices:
+        """The other rules in the action sets that it controls."""
+        reach, held = self._analysis.reach, np.zeros(self._analysis.answer.payoffs.shape, np.bool_)
+        held[self.states, self.rule.action] = True
+        return np.setdiff1d(reach.rows[held.ravel()[reach.cells]], self.rows)
+
+    def _early_accuracy(self) -> Evidence:
+        curve = self._analysis.smoothed_curve
+        errors = curve.error[(curve.trial <= self.birth_trial)]
+        early = not len(errors) or errors.min() > SETTLED
+        born = f"Born in trial {self.birth_trial:,}, {'before' if early else 'after'} the payoffs had settled"
+        if len(errors):
+            born += f" (lowest system relative error until then: {percent(errors.min())})"
+        rivals = self._rivals[self._analysis.column("experience")[self._rivals] > 0]
+        if not len(rivals):
+            return Evidence("Early accuracy", early, f"{born}. It has no rival.")
+        weights = self._analysis.column("numerosity")[rivals]
+        theirs = np.average(self._analysis.column("accuracy")[rivals], weights=weights)
+        text = (
+            f"{born}. Its accuracy is {number(self.rule.accuracy, 2)}, and its rivals' {number(theirs, 2)}."
+        )
+        return Evidence("Early accuracy", early, text)
+
+    def _frequent_breeding(self) -> Evidence:
+        copies, matings = int(self._column("numerosity").sum()), int(self._column("matings").sum())
+        rival = int(self._analysis.column("numerosity")[self._rivals].max(initial=0))
+        text = f"A parent {counted(matings, 'time')}; {copies:,} copies, to its top rival's {rival:,}."
+        return Evidence("Frequent breeding", matings > 0 and copies > rival, text)
+
+    def _forgotten_reward(self) -> Evidence:
+        name, view = "Forgotten reward", self._analysis.view
+        dynamics, reach = view.problem.dynamics, self._analysis.reach
+        ending = dynamics.pair[dynamics.terminal[dynamics.target]]
+        if not np.isin(reach.cells[reach.entries(self.row)], ending).any():
+            return Evidence(
+                name, True, "It never ends a trial, so all its targets come from other predictions."
+            )
+        rate, threshold = view.parameters.learning_rate, view.parameters.error_threshold
+        if rate == 0:
+            return Evidence(name, False, "At a learning rate of 0 it forgets nothing.")
+        memory = 1 if rate == 1 or threshold >= 1 else math.ceil(math.log(threshold) / math.log1p(-rate))
+        gap = view.curve.mean("steps") if len(view.curve) else view.solution.optimal_steps
+        text = (
+            f"The reward comes every {number(gap, 3)} steps, and its trace is under the error threshold "
+            f"after {counted(memory, 'update')}."
+        )
+        return Evidence(name, gap > memory, text)
+
+
+class LifeStory(StrEnum):
+    """The three kinds of life of a fully general rule (Barry's Figure 14)."""
+
+    DOMINATING = "dominating"
+    OVERTHROWN = "overthrown"
+    REMOVED_EARLY = "removed early"
+
+
+def life_story(history: History, population_size: int) -> LifeStory:
+    """Whether a rule is still numerous, once was, or never was."""
+    numerous = history.numerosity >= NUMEROUS * population_size
+    if not numerous.any():
+        return LifeStory.REMOVED_EARLY
+    return LifeStory.DOMINATING if numerous[-1] else LifeStory.OVERTHROWN

@@ -1,0 +1,61 @@
+"""[O]: a smallest set of accurate, maximally general rules that covers every state and action."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from worlds.model import World
+from worlds.payoffs import solve
+from xcs_core.analysis.answer import answer_to
+from xcs_core.analysis.cover import Coverer, elements
+from xcs_core.analysis.matching import distinct, symbols
+from xcs_core.rules import Classifier, Rules
+
+
+@dataclass(frozen=True, eq=False)
+class OptimalPopulation:
+    rules: Rules  # by action, then from the highest payoff down
+    lower_bound: int  # no cover is smaller
+    aliased: list[tuple[int, ...]]  # states that no rule can tell apart; left out where they pay differently
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    @property
+    def proven(self) -> bool:
+        """Whether this is known to be a smallest cover, and not only the best one found."""
+        return len(self) == self.lower_bound
+
+
+@lru_cache(maxsize=64)
+def optimal_population(world: World, discount: float) -> OptimalPopulation:
+    """One [O] of the world. There are usually many, all of the same size."""
+    answer = answer_to(world, solve(world, discount))
+    messages = world.messages.take(answer.states)
+    first, _ = distinct(messages.fixed, messages.ones)
+    first.sort()
+    states = answer.states[first]
+    literals = symbols(messages.take(first))[:, :, None] == (0, 1)
+    coverer = Coverer(literals.reshape(len(states), 2 * world.bits))
+
+    rules, lower_bound = [], 0
+    for action in range(world.actions):
+        alike: dict[int, int] = {}
+        for at in np.flatnonzero(~answer.confused[states, action]).tolist():
+            level = answer.levels[states[at], action]
+            alike[level] = alike.get(level, 0) | 1 << at
+        for _level, wanted in sorted(alike.items(), reverse=True):
+            cover = coverer.cover(wanted)
+            payoff = float(answer.payoffs[states[next(elements(wanted))], action])
+            conditions = sorted(_condition(cube, world.bits) for cube in cover.conditions)
+            rules += [Classifier(condition, action, payoff, fitness=1.0) for condition in conditions]
+            lower_bound += cover.lower_bound
+    return OptimalPopulation(Rules.of(rules, world.bits), lower_bound, answer.aliased)
+
+
+def _condition(cube: int, bits: int) -> str:
+    condition = ["#"] * bits
+    for literal in elements(cube):
+        condition[literal // 2] = "01"[literal % 2]
+    return "".join(condition)

@@ -1,0 +1,55 @@
+"""States, rules and payoffs as they read in a sentence."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from worlds.model import World
+from worlds.text import plain
+from xcs_core.numbers import number
+
+__all__ = ["joined", "number", "shortened", "span", "state_list"]
+
+_NUMBERED = re.compile(r"(\D*)(\d{1,18})")
+
+
+def joined(parts: Sequence[str]) -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def shortened(text: str, width: int) -> str:
+    """The text, with its middle left out if it is too long."""
+    return text if len(text) <= width else f"{text[: width - 4]}…{text[-3:]}"
+
+
+def span(values: NDArray[Any]) -> str:
+    """1.49 to 16.4, with enough digits to tell the two apart."""
+    low, high = float(values.min()), float(values.max())
+    for digits in range(3, 11):
+        if number(low, digits) != number(high, digits):
+            return f"{number(low, digits)} to {number(high, digits)}"
+    return number(low, 3)
+
+
+def state_list(world: World, states: Iterable[int], most: int = 6) -> str:
+    """state 3; states 0–7, 9 and 12; states a, b and 20 more."""
+    runs: list[list[str]] = []
+    following = None
+    for state in sorted(states):
+        name = shortened(plain(world.states[state].id), 24)
+        if name == following:
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+        numbered = _NUMBERED.fullmatch(name)
+        following = numbered and f"{numbered[1]}{int(numbered[2]) + 1}"
+    if not runs:
+        return "no state"
+    runs = [part for run in runs for part in ([run] if len(run) > 2 else [[name] for name in run])]
+    shown = [run[0] if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs[:most]]
+    if rest := sum(map(len, runs[most:])):
+        shown.append(f"{rest:,} more")
+    return f"state {shown[0]}" if len(runs) == len(runs[0]) == 1 else f"states {joined(shown)}"

@@ -2,21 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from functools import partial
 
 import numpy as np
 
 from worlds.errors import InputError
 from worlds.graph import distances, strong_components
 from worlds.model import World
-from worlds.text import listing
+from worlds.problem import Problem, about
+from worlds.segment_checks import require_segments, segment_problems
 from worlds.validation import require_valid
 
-
-class Problem(NamedTuple):
-    severity: Literal["error", "warning"]  # a world with an error cannot run
-    text: str
-    states: tuple[str, ...] = ()
+__all__ = ["Problem", "aliased", "problems", "require_runnable", "require_segments", "segment_problems"]
 
 
 def problems(world: World) -> list[Problem]:
@@ -35,22 +32,18 @@ def require_runnable(world: World) -> None:
 
 
 def _errors(world: World) -> Iterator[Problem]:
-    if not any(state.start for state in world.states):
+    states = world.states
+    if not any(state.start for state in states):
         yield Problem("error", "No state is a start. Mark at least one.")
-    if ids := [state.id for state in world.states if state.start and state.terminal]:
-        yield Problem("error", f"A start cannot be terminal: {listing(ids)}. Take off one mark.", tuple(ids))
-    if ids := [state.id for state in world.states if state.reward and not state.terminal]:
-        text = f"Only a terminal state pays a reward: make {listing(ids)} terminal, or reward an edge."
-        yield Problem("error", text, tuple(ids))
+    both = [place for place, state in enumerate(states) if state.start and state.terminal]
+    yield from about(world, "error", "A start cannot be terminal: {}. Take off one mark.", both)
+    unpaid = [place for place, state in enumerate(states) if state.reward and not state.terminal]
+    text = "Only a terminal state pays a reward: make {} terminal, or put the reward on an edge."
+    yield from about(world, "error", text, unpaid)
 
 
 def _warnings(world: World) -> Iterator[Problem]:
-    dynamics, states = world.dynamics, world.states
-
-    def warn(text: str, places: list[int]) -> Iterator[Problem]:
-        if ids := [states[place].id for place in places]:
-            yield Problem("warning", text.format(listing(ids)), tuple(ids))
-
+    dynamics, states, warn = world.dynamics, world.states, partial(about, world, "warning")
     if len(dynamics.starts):
         yield from warn("No start leads to {}.", np.flatnonzero(~world.reachable).tolist())
     acting = np.flatnonzero(~dynamics.terminal & (world.reachable | (len(dynamics.starts) == 0))).tolist()
@@ -69,7 +62,7 @@ def _warnings(world: World) -> Iterator[Problem]:
     ended = [place for place in np.flatnonzero(dynamics.terminal).tolist() if states[place].id in sources]
     yield from warn("Edges out of a terminal state are never taken: {}.", ended)
     for group in aliased(world, acting):
-        yield from warn("{} can send the same message, so no rule can tell them apart.", group)
+        yield from warn("Aliased: {} can send the same message, so no rule can tell them apart.", group)
 
 
 def aliased(world: World, places: list[int]) -> list[list[int]]:

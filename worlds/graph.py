@@ -58,3 +58,32 @@ def strong_components(graph: Graph) -> list[list[int]]:
                 elif low[node] < low[path[-1][0]]:
                     low[path[-1][0]] = low[node]
     return components
+
+
+def cut_vertices(graph: Graph) -> set[int]:
+    """The nodes whose loss splits the graph, which must list every link in both directions."""
+    depth: dict[int, int] = {}
+    low: dict[int, int] = {}
+    cuts = set()
+    for root in range(len(graph)):
+        if root in depth:
+            continue
+        depth[root] = low[root] = branches = 0
+        path = [(root, iter(graph[root]))]
+        while path:
+            node, neighbours = path[-1]
+            for neighbour in neighbours:
+                if neighbour not in depth:
+                    depth[neighbour] = low[neighbour] = len(path)
+                    path.append((neighbour, iter(graph[neighbour])))
+                    break
+                low[node] = min(low[node], depth[neighbour])
+            else:
+                path.pop()
+                if path:
+                    parent = path[-1][0]
+                    low[parent] = min(low[parent], low[node])
+                    branches += parent == root
+                    if low[node] >= depth[parent] and (parent != root or branches > 1):
+                        cuts.add(parent)
+    return cuts

@@ -12,6 +12,7 @@ from worlds.errors import InputError
 from worlds.graph import distances, reverse
 from worlds.model import World
 
+USUAL_DISCOUNT = 0.71
 MOST_DIGITS = 1_000
 
 
@@ -72,8 +73,7 @@ def _undiscounted(world: World, bellman: Bellman, rewards: NDArray[np.float64]) 
     """The values at a discount of 1: infinite wherever the policy can enter a loop that gains or loses."""
     dynamics = world.dynamics
     values = np.array(bellman.values, np.float64)
-    chosen = np.eye(world.actions, dtype=np.bool_)[bellman.policy]
-    sources = dynamics.predecessors if world.slip else reverse(dynamics.successors_by(chosen))
+    sources = sources_under(world, _chosen(world, bellman))
     endless = np.ones(len(values), np.bool_)
     endless[list(distances(sources, np.flatnonzero(dynamics.terminal).tolist()))] = False
     gain = values * float(_leak(world))  # the mean reward of a move, in the long run
@@ -113,8 +113,28 @@ def _steps(world: World, optimal: NDArray[np.bool_]) -> NDArray[np.float64]:
         steps = np.full(len(world.states), np.inf)
         steps[list(found)] = list(found.values())
         return steps
-    choices = [[action for action, good in enumerate(row) if good] or [0] for row in optimal.tolist()]
     costs = np.full(len(dynamics.target), -1.0)
-    with localcontext(prec=38):
-        bellman = Bellman(dynamics, costs, 1 - _leak(world), world.slip, choices)
-    return np.abs(_undiscounted(world, bellman, costs)).round(9)
+    return np.abs(best_totals(world, optimal, costs)[0]).round(9)
+
+
+def best_totals(
+    world: World, allowed: NDArray[np.bool_], amounts: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """From each state, the most that the allowed actions can gather, undiscounted; and a policy that does.
+
+    `amounts` has one for each outcome in the world's dynamics. `allowed` and the policy are [state, action].
+    """
+    choices = [[action for action, good in enumerate(row) if good] or [0] for row in allowed.tolist()]
+    with localcontext(Context(76)):
+        bellman = Bellman(world.dynamics, amounts, 1 - _leak(world), world.slip, choices)
+    return _undiscounted(world, bellman, amounts), _chosen(world, bellman)
+
+
+def _chosen(world: World, bellman: Bellman) -> NDArray[np.bool_]:
+    chosen: NDArray[np.bool_] = np.arange(world.actions) == np.array(bellman.policy)[:, None]
+    return chosen
+
+
+def sources_under(world: World, policy: NDArray[np.bool_]) -> list[list[int]]:
+    """For each state, those from which the policy can move to it."""
+    return world.dynamics.predecessors if world.slip else reverse(world.dynamics.successors_by(policy))

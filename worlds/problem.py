@@ -1,0 +1,21 @@
+"""What a check finds."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from worlds.model import World
+from worlds.text import listing
+
+Severity = Literal["error", "warning"]
+
+
+class Problem(NamedTuple):
+    severity: Severity  # an error keeps it from running
+    text: str
+    states: tuple[str, ...] = ()  # where to look
+
+
+def about(world: World, severity: Severity, text: str, states: Iterable[int]) -> Iterator[Problem]:
+    """A problem if there are any such states. The first few are named in place of the text's `{}`."""
+    if ids := [world.states[state].id for state in sorted(states)]:
+        yield Problem(severity, text.format(listing(ids)), tuple(ids))

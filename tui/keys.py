@@ -17,6 +17,16 @@ GLOBAL_GROUPS = {"run": "Running", "setup": "Setting up", "file": "Files", "view
 SPELLINGS = {"escape": "esc", "enter": "enter", "space": "space", "pageup": "pgup", "pagedown": "pgdn"}
 
 
+def command(name: str, keys: str, action: str, label: str, meaning: str = "") -> Binding:
+    """A key that can be remapped, and that the help, the palette and the manual list."""
+    return Binding(keys, action, label, show=False, tooltip=meaning, id=name)
+
+
+def hinted(name: str, keys: str, action: str, label: str, meaning: str = "") -> Binding:
+    """A command that the bottom line shows too."""
+    return Binding(keys, action, label, tooltip=meaning, id=name)
+
+
 def group_of(binding: Binding) -> str:
     return (binding.id or "").partition(".")[0]
 
@@ -36,7 +46,7 @@ def declared(classes: Iterable[type]) -> dict[str, Binding]:
     }
 
 
-def _descendants(base: type) -> list[type]:
+def _descendants(base: type[DOMNode]) -> list[type[DOMNode]]:
     return [base, *(each for child in base.__subclasses__() for each in _descendants(child))]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from time import monotonic
@@ -9,12 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tui.views import RunView
 from tui.worker import Worker
-from xcs_core.breakpoints import Breakpoints, Hit
+from xcs_core.breakpoints import Breakpoints, Hit, HitKind
 
 if TYPE_CHECKING:
+    from xcs_core.timeline import Timeline
+
     from xcs_core import Run
     from xcs_core.step import Step
-    from xcs_core.timeline import Timeline
 
 SLICE = 0.015  # seconds
 TICK = 0.02  # a paced run sleeps at least this long
@@ -54,7 +56,8 @@ class Runner(Worker):
 
     def __init__(self) -> None:
         self.timeline: Timeline | None = None
-        self.serial = 0
+        self.serial = 0  # counts runs
+        self.moves = 0  # counts changes to them
         self._stint: Stint | None = None
         self._step: Step | None = None
         self._slice_steps = 1
@@ -74,6 +77,7 @@ class Runner(Worker):
         earlier = self.timeline and self.timeline.run
         self.timeline = run and Timeline(run)
         self.serial += 1
+        self.moves += bool(run and run.time)
         self._step, self._slice_steps = None, 1
         return earlier
 
@@ -92,10 +96,19 @@ class Runner(Worker):
     def step(self) -> None:
         assert self.timeline
         self._step = self.timeline.step()
+        self.moves += 1
+
+    def move(self, move: Callable[[Timeline], object]) -> None:
+        if self.timeline:
+            self._step = None
+            self.moves += 1
+            move(self.timeline)
 
     def begin_stint(self, stint: Stint) -> None:
         self.end_stint()
         self._stint, self._paid_until = stint, monotonic()
+        if self.timeline is None:
+            self.end_stint()
 
     def end_stint(self, hit: Hit | None = None) -> None:
         stint, self._stint = self._stint, None
@@ -145,9 +158,13 @@ class Runner(Worker):
         )
         if self.run.time - time == self._slice_steps:
             self._slice_steps = max(1, int(steps * min(4, SLICE / max(monotonic() - began, 1e-6))))
+        self.moves += 1
         done = self.run.trials - before
         if stint.trials is not None:
             stint.trials -= done
-        if hit or stint.trials == 0 or (stint.one_trial and self.run.exploring != exploring):
+        if hit and hit.kind == HitKind.DEPTH:
+            self.step()
+            self.end_stint()
+        elif hit or stint.trials == 0 or (stint.one_trial and self.run.exploring != exploring):
             self.end_stint(hit)
         return done

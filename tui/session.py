@@ -6,10 +6,13 @@ It lives on the interface's thread. A request returns at once, and `Change`s ann
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine
+import dataclasses
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -19,14 +22,19 @@ from tui.worker import Worker
 from worlds.checks import require_runnable
 from worlds.errors import InputError
 from worlds.model import World
+from worlds.storage import write_atomically
 from xcs_core.breakpoints import Breakpoints, Hit
 from xcs_core.rules import Classifier
 
 if TYPE_CHECKING:
+    from xcs_core.timeline import Timeline
+
     from xcs_core import Run
     from xcs_core.analysis import Analysis
-    from xcs_core.timeline import Timeline
     from xcs_core.views import PopulationView
+
+T = TypeVar("T")
+Outcome = asyncio.Task[bool]  # whether a request succeeded; if not, the user has been told why
 
 MAX_KEPT = 4
 FRAME = 0.1  # the least seconds between views of a moving run
@@ -36,6 +44,12 @@ ANALYSIS_REST = 4  # while running, analysis rests this many times as long as it
 
 def _without_layout(world: World) -> World:
     return replace(world, name="", states=tuple(replace(state, position=None) for state in world.states))
+
+
+def _stamp(path: Path | None) -> int | None:
+    with suppress(OSError):
+        return path.stat().st_mtime_ns if path else None
+    return None
 
 
 class Session:
@@ -56,6 +70,7 @@ class Session:
         self.notice = ""  # what the user is waiting for
         self.earlier: Run | None = None  # the run that the present one replaced
         self.runner = Runner()
+        self.first_frame = Event()  # importing the engine any sooner would delay it
 
         self.listeners: list[Callable[[Change], None]] = []
         self.prepare: Callable[[Analysis], object] = lambda analysis: None
@@ -63,16 +78,21 @@ class Session:
         self.frame_delay: Callable[[], float] = lambda: 0.0  # how long a slow line needs to catch up
 
         self._saved_world: World | None = world
+        self._file_stamp = _stamp(path)
         self._compared: tuple[World, World, bool] | None = None
-        self._analyst = Worker("analysis")
+        self._analyst, self._clerk = Worker("analysis"), Worker("files")
         self._analysing = self._analysis_due = False
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[Outcome] = set()
 
     # What is so
 
     @property
     def running(self) -> bool:
         return self.stint is not None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks)
 
     @property
     def unsaved(self) -> bool:
@@ -89,9 +109,15 @@ class Session:
         return self._compared[2]
 
     @property
-    def stale(self) -> bool:
-        """Whether the run has yet to take an edit of the world or of the setup."""
-        return self.run is not None and (self.world_is_ahead or self.run.setup != self.setup)
+    def file_has_changed(self) -> bool:
+        """Whether something else has written the world's file."""
+        return _stamp(self.path) not in (None, self._file_stamp)
+
+    @property
+    def fits_run(self) -> bool:
+        """Whether the run's rules could be read in the edited world."""
+        learnt = self.run.world if self.run else self.world
+        return (learnt.bits, learnt.actions) == (self.world.bits, self.world.actions)
 
     # The world and the setup
 
@@ -105,55 +131,96 @@ class Session:
     def open_world(self, world: World, path: Path | None = None, *, unsaved: bool = False) -> None:
         """Another world altogether, with a new run if it can have one. Ask about unsaved edits first."""
         self._take_world(world, path, unsaved)
-        try:
-            require_runnable(world)
-        except InputError:
-            self.spawn(self._adopt(lambda: None))
-        else:
-            self.restart()
-
-    def mark_saved(self, world: World, path: Path) -> None:
-        self._saved_world, self.path = world, path
-        self.publish(Change.WORLD | Change.STATUS)
+        self._start_if_runnable()
 
     def _take_world(self, world: World, path: Path | None, unsaved: bool) -> None:
         self.world, self.path, self._saved_world = world, path, None if unsaved else world
+        self._file_stamp = _stamp(path)
         self.breakpoints = None  # they name the old world's states and bits
         self.publish(Change.WORLD | Change.OPENED | Change.STATUS)
 
+    async def save_world(self, path: Path) -> None:
+        from worlds.files import save_world
+
+        world = self.world
+        await self.aside(lambda: save_world(world, path))
+        self._saved_world, self.path, self._file_stamp = world, path, _stamp(path)
+        self.publish(Change.WORLD | Change.STATUS)
+
+    async def save_run(self, path: Path) -> None:
+        snapshot = await self.runner.do(lambda: self.runner.run.to_json())
+        await self.aside(lambda: write_atomically(path, snapshot))
+
     # Which run it is
 
-    def restart(self, setup: Setup | None = None, *, go: bool = False) -> asyncio.Task[None]:
+    def begin(self, make: Callable[[], Run] | None = None) -> Outcome:
+        """Make the first run, once the screen is up. Later requests queue behind it."""
+        from xcs_core.engine import is_compiled, warm_up
+
+        self.notice = "loading the engine…" if is_compiled() else "compiling the engine, this once…"
+        self.runner.submit(self.first_frame.wait)
+        self.runner.submit(warm_up)
+        return self.open_run(make) if make else self._start_if_runnable()
+
+    def restart(self, setup: Setup | None = None, *, go: bool = False, keep_curve: bool = False) -> Outcome:
         """A new run of the edited world. The old one stays as `earlier`."""
-        world, setup = self.world, setup or self.setup
-        return self.spawn(self._adopt(lambda: setup.start(world), go=go))
+        world, setup, before = self.world, setup or self.setup, self.run
 
-    def open_run(self, make: Callable[[], Run]) -> asyncio.Task[None]:
-        """Go over to another run and its world. `make` is called on the engine's thread."""
-
-        async def work() -> None:
-            await self._adopt(make)
-            if self.run and self.run.world != self.world:
-                self._take_world(self.run.world, None, unsaved=False)
-
-        return self.spawn(work())
-
-    def continue_run(self, setup: Setup | None = None) -> asyncio.Task[None]:
-        """Let the run keep its populations in the edited world, with these parameters."""
-        world, parameters = self.world, (setup or self.setup).parameters
-        return self._move(lambda timeline: timeline.edit(world, parameters))
-
-    async def _adopt(self, make: Callable[[], Run | None], go: bool = False) -> None:
-        earlier = await self.runner.do(lambda: self.runner.adopt(make()))
-        if earlier and earlier.time:
-            self.earlier = earlier
-        self.stint = self.hit = self.rule = self.analysis = None
-        await self._refresh(Change.SELECTION | Change.ANALYSIS)
-        if self.run:
-            self.setup = self.run.setup
-            self.publish(Change.STATUS)
+        def afterwards() -> None:
+            if self.world is world:
+                self._take_suggested_segments()
+            if keep_curve:
+                self.keep_curve(before)
             if go:
                 self.go()
+
+        return self._adopt(lambda: setup.start(world), afterwards)
+
+    def open_run(self, make: Callable[[], Run], keep_world: bool = False) -> Outcome:
+        """Go over to another run and its world. `make` is called on the engine's thread."""
+
+        def afterwards() -> None:
+            if self.run and self.run.world != self.world and not keep_world:
+                self._take_world(self.run.world, None, unsaved=False)
+
+        return self._adopt(make, afterwards)
+
+    def continue_run(self, setup: Setup) -> Outcome:
+        """Let the run keep its populations in the edited world, with these parameters."""
+        world = self.world
+        return self._move(lambda timeline: timeline.edit(world, setup.parameters), editing=True)
+
+    def _take_suggested_segments(self) -> None:
+        """A hierarchy gives segments to a world that has none. They are shown, but are no edit."""
+        if self.run and self.world_is_ahead:
+            self._saved_world = self._saved_world if self.unsaved else self.run.world
+            self.edit(self.run.world)
+
+    def _start_if_runnable(self) -> Outcome:
+        try:
+            require_runnable(self.world)
+        except InputError:
+            return self._adopt(lambda: None, lambda: None)
+        return self.restart()
+
+    def _adopt(self, make: Callable[[], Run | None], afterwards: Callable[[], None]) -> Outcome:
+        self.pause()
+        adopted = self.runner.submit(lambda: self.runner.adopt(make()))
+
+        async def work() -> None:
+            try:
+                earlier = await asyncio.wrap_future(adopted)
+                view = await self._take_view()
+            finally:
+                self.notice = ""
+                self.publish(Change.STATUS)
+            if earlier and earlier.time:
+                self.earlier = earlier
+            self.hit = self.rule = self.analysis = None
+            self._show(view, Change.SELECTION | Change.ANALYSIS)
+            afterwards()
+
+        return self.spawn(work())
 
     # Moving the run
 
@@ -179,30 +246,34 @@ class Session:
             self.go()
         self.publish(Change.STATUS)
 
-    def step(self) -> asyncio.Task[None]:
+    def step(self) -> Outcome:
         return self._move(lambda timeline: self.runner.step())
 
-    def back(self) -> asyncio.Task[None]:
+    def step_out(self, levels: int) -> None:
+        """On to the next decision that is so many levels above the last one, or higher."""
+        run = self.run
+        depth = max(len(run.step.step.stack) - levels, 1) if run and run.step else 1
+        if run and len(run.stack) > depth:
+            self.go(Stint(FLAT_OUT, dataclasses.replace(self.breakpoints or Breakpoints(), depth=depth)))
+        else:
+            self.step()
+
+    def back(self) -> Outcome:
         return self._move(lambda timeline: timeline.back())
 
-    def go_back_to(self, trial: int) -> asyncio.Task[None]:
+    def go_back_to(self, trial: int) -> Outcome:
         return self._move(lambda timeline: timeline.go_to_trial(trial))
 
-    def _move(self, move: Callable[[Timeline], object]) -> asyncio.Task[None]:
+    def _move(self, move: Callable[[Timeline], object], editing: bool = False) -> Outcome:
         self.hit = None
         self.pause()
-        moved = self.runner.submit(lambda: self.runner.timeline and move(self.runner.timeline))
+        moved = self.runner.submit(lambda: self.runner.move(move))
 
         async def work() -> None:
             await asyncio.wrap_future(moved)
-            before, stale = self.run, self.stale
             await self._refresh()
-            if before and self.run and (before.setup, before.world) != (self.run.setup, self.run.world):
-                # The move crossed an edit: the editor and the form show what now holds.
-                self.setup = self.run.setup
-                if not stale and self.world_is_ahead:
-                    self.world = self.run.world
-                self.publish(Change.WORLD | Change.STATUS)
+            if editing:
+                self._take_suggested_segments()
 
         return self.spawn(work())
 
@@ -223,7 +294,7 @@ class Session:
         if self.stint is stint:
             self.stint = None
         self.hit = ended.result()
-        await self._refresh()
+        await self._refresh(Change.STOPPED if self.hit else Change.NOTHING)
 
     # Selection
 
@@ -246,8 +317,8 @@ class Session:
 
         self.spawn(work())
 
-    def keep_curve(self) -> None:
-        if (run := self.run) and run.trials:
+    def keep_curve(self, of: RunView | None = None) -> None:
+        if (run := of or self.run) and run.trials:
             kept = KeptCurve(f"{run.world.name} {run.setup}", run.curve, run.optimal_steps)
             self.kept = (*(each for each in self.kept if each.label != kept.label), kept)[-MAX_KEPT:]
             self.publish(Change.CURVES)
@@ -258,9 +329,21 @@ class Session:
 
     # Views
 
+    async def _take_view(self, sample: bool = False) -> RunView | None:
+        return await self.runner.do(lambda: self.runner.view(self.population, sample))
+
     async def _refresh(self, also: Change = Change.NOTHING, sample: bool = False) -> None:
-        self.run = await self.runner.do(lambda: self.runner.view(self.population, sample))
-        self.population = self.run.population if self.run else 0
+        self._show(await self._take_view(sample), also)
+
+    def _show(self, run: RunView | None, also: Change) -> None:
+        if run and self.run and run.world is not self.run.world and run.serial == self.run.serial:
+            # The run has crossed an edit, in either direction. Unless it has news, the editor follows.
+            followed, self.run = not self.world_is_ahead, run
+            if followed and self.world_is_ahead:
+                self.world, also = run.world, also | Change.WORLD
+        self.run = run
+        self.setup = run.setup if run else self.setup
+        self.population = min(self.population, len(run.population_names) - 1) if run else 0
         self.publish(Change.RUN | Change.STATUS | also)
         self.reanalyse()
 
@@ -300,19 +383,25 @@ class Session:
         for listener in self.listeners:
             listener(changes)
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def spawn(self, work: Awaitable[None]) -> Outcome:
         """Start work that `settled` waits for. An InputError in it is shown to the user."""
 
-        async def guarded() -> None:
+        async def guarded() -> bool:
             try:
                 await work
             except Exception as error:
                 self.report(error)
+                return False
+            return True
 
         task = asyncio.create_task(guarded())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+    async def aside(self, job: Callable[[], T]) -> T:
+        """Read or write a file, away from both the interface and the engine."""
+        return await self._clerk.do(job)
 
     async def settled(self) -> None:
         """Wait until every request is done and shown. A run with no end must be paused first."""
@@ -326,6 +415,7 @@ class Session:
         self.runner.submit(self.runner.end_stint)
         self.runner.close()
         self._analyst.close()
+        self._clerk.close()
 
 
 def _raise(error: BaseException) -> None:

@@ -23,7 +23,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def keymap(self) -> dict[str, str]:
         """TOML reads `run.step = "n"` as a table, and `"run.step" = "n"` as one name."""
-        keymap = {}
+        keymap: dict[str, str] = {}
         for name, value in self.keys.items():
             flat = {name: value} if isinstance(value, str) else {f"{name}.{k}": v for k, v in value.items()}
             keymap |= {each: "comma" if keys == "," else keys for each, keys in flat.items()}

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Flag, auto
+from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from msgspec.structs import asdict
 
 from xcs_core.parameters import PRESETS, Parameters
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
     from worlds.model import World
@@ -33,8 +35,15 @@ class Change(Flag):
     SELECTION = auto()  # rule
     CURVES = auto()  # kept
     STATUS = auto()  # running, speed, rate, setup, breakpoints, notice
+    STOPPED = auto()  # hit: a breakpoint has just stopped the run
     THEME = auto()
     ALL = WORLD | RUN | ANALYSIS | SELECTION | CURVES | STATUS | THEME
+
+
+def load_run(path: Path) -> Run:
+    from xcs_core import Run  # late, because it brings numba
+
+    return Run.load(path)
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,30 @@ class Setup:
 
 
 @dataclass(frozen=True, eq=False)
+class StepView:
+    """A step beside the exact answer to the decision that it made."""
+
+    step: Step
+    problem: World  # the deciding population's
+    payoffs: NDArray[np.float64]  # of each action
+    optimal: NDArray[np.bool_]
+    called: int | None  # the population that a manager's action invoked
+
+    @classmethod
+    def of(cls, run: Run, step: Step) -> StepView:
+        decider, depth = run.populations[step.population], len(step.stack)
+        problem, solution = decider.problem, decider.solution
+        # Below a manager, one state of the world is a state of the problem for each subgoal.
+        state = next(
+            state
+            for state in np.flatnonzero(decider.world_states == step.state)
+            if fnmatchcase(step.message, problem.states[state].message) and not problem.states[state].terminal
+        )
+        called = run.stack[depth].population if len(run.stack) > depth else None
+        return cls(step, problem, solution.payoffs[state], solution.optimal[state], called)
+
+
+@dataclass(frozen=True, eq=False)
 class RunView:
     """The run at one moment. State indices are those of `world`, which lags behind edits."""
 
@@ -82,7 +115,7 @@ class RunView:
     population: int  # the selected one, which the next two describe
     view: PopulationView
     world_states: NDArray[np.int64]  # for each state of `view.problem`, its index in `world`
-    step: Step | None  # the step just made, while paused or in slow motion
+    step: StepView | None  # the step just made: while paused or in slow motion, and else now and then
 
     @classmethod
     def of(cls, run: Run, serial: int, population: int, step: Step | None) -> RunView:
@@ -107,7 +140,7 @@ class RunView:
             population,
             selected.view(),
             selected.world_states,
-            step,
+            StepView.of(run, step) if step else None,
         )
 
 

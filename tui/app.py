@@ -1,0 +1,157 @@
+"""The workbench as a Textual app: the session, the desk, the themes, and how it ends."""
+
+import asyncio
+from pathlib import Path
+from typing import ClassVar
+
+from rich.color import ColorSystem
+from rich.console import RenderableType
+from textual import work
+from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual.app import App
+from textual.binding import BindingType
+from textual.notifications import SeverityLevel
+from textual.screen import ModalScreen, Screen
+
+from tui.autosave import INTERVAL, Autosave, claim_orphan
+from tui.desk import Desk
+from tui.keys import command, declared, hinted
+from tui.saving import may_drop_edits
+from tui.session import Session
+from tui.settings import Settings
+from tui.terminal import Terminal
+from tui.theme import PALETTES, THEMES
+from tui.views import Change, load_run
+from tui.wire import Wire
+from worlds.errors import InputError
+from worlds.text import plain
+
+
+class Workbench(App[InputError | None]):
+    """It ends with the error, if the snapshot that it was to open is broken."""
+
+    TITLE = "XCS Workbench"
+    ENABLE_COMMAND_PALETTE = ALLOW_SELECT = False
+    NOTIFICATION_TIMEOUT = 4
+    BINDINGS: ClassVar[list[BindingType]] = [
+        command(
+            "view.theme", "ctrl+t", "next_theme", "Theme", "Dark, light, or the terminal's own 16 colours"
+        ),
+        command("view.redraw", "ctrl+l", "redraw", "Redraw", "Paint the whole screen afresh"),
+        hinted("view.help", "question_mark", "help", "Help", "About the focused pane, and every key"),
+        hinted("view.quit", "q,ctrl+c", "quit", "Quit", "It asks first if the world has unsaved edits"),
+    ]
+    CSS = """
+    Toast { width: 52; max-width: 90%; padding: 0 1; background: $panel; }
+    Toast:ansi { border: round $accent; }
+    """
+
+    def __init__(
+        self, session: Session, settings: Settings, snapshot: Path | None = None, trials: int = 0
+    ) -> None:
+        super().__init__(driver_class=Terminal)
+        self.session, self.autosave = session, Autosave(session)
+        self.quit_by_user = False
+        self._snapshot, self._trials, self._settings = snapshot, trials, settings
+        self.wire = Wire(self.console._color_system or ColorSystem.STANDARD)
+        self.animation_level = "none"
+        for theme in THEMES:
+            self.register_theme(theme)
+        few_colours = self.no_color or self.console.color_system in (None, "standard")
+        self.theme = (
+            "terminal" if self.no_color else settings.theme or ("terminal" if few_colours else "dark")
+        )
+        self.desk = Desk(session)
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.desk
+
+    def on_load(self) -> None:
+        self._keymap = self._normalize_keymap(self._settings.keymap)
+        session, snapshot = self.session, self._snapshot
+        session.report, session.frame_delay = self._report, self._frame_delay
+        self._opening = session.begin((lambda: load_run(snapshot)) if snapshot else None)
+        if self._trials:
+            session.run_trials(self._trials)
+
+    def on_ready(self) -> None:
+        self.session.first_frame.set()
+        self.set_interval(INTERVAL, lambda: self.session.spawn(self.autosave.tick()))
+        if orphan := claim_orphan():
+            from tui.recovery import offer_back
+
+            self.run_worker(offer_back(self, self.autosave, orphan))
+
+    def _report(self, error: BaseException) -> None:
+        if not isinstance(error, InputError):
+            self.call_later(_raise, error)
+        elif self._snapshot and asyncio.current_task() is self._opening:
+            self.exit(error)
+        else:
+            self.notify(str(error), severity="error", timeout=10)
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Messages quote users' names and files, so none is read as markup."""
+        text = "\n".join(map(plain, message.split("\n")))
+        super().notify(text, title=plain(title), severity=severity, timeout=timeout, markup=False)
+
+    # The line
+
+    def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
+        if isinstance(renderable, LayoutUpdate | ChopsUpdate) and not (self._batch_count or self.is_headless):
+            renderable = self.wire.patch(renderable, screen.outer_size)  # type: ignore[assignment]
+        super()._display(screen, renderable)
+
+    def _frame_delay(self) -> float:
+        stalled = isinstance(self._driver, Terminal) and self._driver.backlog > 0
+        return max(self.wire.debt(), 0.05 * stalled)
+
+    def on_resize(self) -> None:
+        self.action_redraw()
+
+    def action_redraw(self) -> None:
+        self.wire.forget()
+        self.screen.refresh()
+
+    # Keys that hold on every screen
+
+    def action_next_theme(self) -> None:
+        if not self.no_color:
+            names = list(PALETTES)
+            self.theme = names[(names.index(self.theme) + 1) % len(names)]
+            self.session.publish(Change.THEME)
+
+    def action_help(self) -> None:
+        from tui.dialogs.help import Help
+
+        screen, desk = self.screen, self.desk
+        bindings = declared([type(screen), type(self)])
+        if screen is desk:
+            pane = desk.panes[desk.current]
+            bindings |= {binding.id or "": binding for _, binding in desk.commands(pane)}
+            self.push_screen(Help(pane.TITLE, pane.HELP, bindings.values()))
+        else:
+            bindings |= declared(map(type, screen.walk_children()))
+            self.push_screen(Help(screen.title or self.TITLE, screen.HELP or "", bindings.values()))
+
+    async def action_quit(self) -> None:
+        if not isinstance(self.screen, ModalScreen) or not self.session.unsaved:
+            self._quit()
+
+    @work(exclusive=True, group="quit")
+    async def _quit(self) -> None:
+        if await may_drop_edits(self, self.session):
+            self.quit_by_user = True
+            self.exit()
+
+
+def _raise(error: BaseException) -> None:
+    raise error

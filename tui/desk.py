@@ -1,0 +1,252 @@
+"""The main screen: as many panes as there is room for, between the status line and the hints."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid
+from textual.dom import DOMNode
+
+from tui import saving
+from tui.controls import Controls
+from tui.dialogs import Choice, Choose
+from tui.hints import Hints
+from tui.keys import command, declared, hinted, key_for, keys_of
+from tui.pane import Pane
+from tui.session import Session
+from tui.status import StatusBar
+from tui.stepping.pane import StepPane
+from tui.theme import palette
+from tui.views import Change
+
+if TYPE_CHECKING:
+    from xcs_core.analysis import Analysis
+
+PANES: tuple[type[Pane], ...] = (StepPane,)  # in the order editor, monitor, inspector, step
+ROOM_FOR_THREE, ROOM_FOR_FOUR = (116, 34), (150, 44)
+
+
+class Desk(Controls):
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        command("view.editor", "1", "show('editor')", "Editor", "Draw the world, and watch the agent in it"),
+        command("view.monitor", "2", "show('monitor')", "Monitor", "Learning curves and the diagnosis"),
+        command("view.inspector", "3", "show('inspector')", "Inspector", "The population's rules"),
+        command("view.step", "4", "show('step')", "Step view", "One step, explained"),
+        hinted("view.zoom", "z", "zoom", "Zoom", "Give the focused pane the whole screen, or undo that"),
+        command("view.dominant", "D", "dominant", "Dominant rules", "List the dominant classifiers"),
+        command(
+            "view.population",
+            "P",
+            "pick_population",
+            "Population…",
+            "Which population of a hierarchy the monitor and the inspector show",
+        ),
+        hinted("view.palette", "colon,ctrl+p", "palette", "Commands", "Search every command"),
+        hinted("file.open", "o", "open", "Open…", "A named world, a world file, a maze or a snapshot"),
+        hinted("file.save", "w", "save", "Save…", "The world, or the whole run as a snapshot"),
+        command(
+            "file.save_as",
+            "W",
+            "save_as",
+            "Save as…",
+            "The world or a snapshot under a new name, the graph as DOT, or the screen as SVG",
+        ),
+    ]
+    DEFAULT_CSS = """
+    Desk #panes {
+        grid-size: 2;
+        grid-rows: 1fr;
+        &.three { grid-rows: 3fr 5fr; }
+        & > .wide { column-span: 2; }
+    }
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.panes = {kind.TITLE.lower(): kind(session) for kind in PANES}
+        self.current = next(iter(self.panes))
+        self._status = StatusBar(session)
+        self._zoomed = self._stepping = False
+        self._in_sight: list[Pane] = []
+        self._offered = 0  # the serial of the last run for which long-chain was offered
+
+    def compose(self) -> ComposeResult:
+        yield self._status
+        yield Grid(*self.panes.values(), id="panes")
+        yield Hints()
+
+    def on_mount(self) -> None:
+        self.session.listeners.append(self._pass_on)
+        self.session.prepare = self._prepare
+        self.action_show(self.current)
+
+    def on_unmount(self) -> None:
+        self.session.listeners.remove(self._pass_on)
+
+    # What is shown
+
+    def _has_room(self, room: tuple[int, int]) -> bool:
+        return self.app.size.width >= room[0] and self.app.size.height >= room[1]
+
+    def _arrange(self) -> None:
+        if self._zoomed or not self._has_room(ROOM_FOR_THREE):
+            names = wide = [self.current]
+        elif self._has_room(ROOM_FOR_FOUR):
+            names, wide = list(self.panes), []
+        elif self._stepping:
+            names = wide = ["editor", "step"]
+        else:
+            names, wide = ["editor", "monitor", "inspector"], ["editor"]
+        self.query_one("#panes").set_class(len(names) in (2, 3), "three")
+        for name, pane in self.panes.items():
+            pane.display = name in names
+            pane.set_class(name in wide, "wide")
+        before, self._in_sight = self._in_sight, [pane for pane in self.panes.values() if pane.display]
+        self._write_titles()
+        if self._in_sight != before:
+            self._pass_on(Change.NOTHING)
+            self.session.reanalyse()
+
+    def _write_titles(self) -> None:
+        """A pane's title also holds the tabs of those that would take its place."""
+        colours = palette(self.app)
+        hidden = [pane for pane in self.panes.values() if not pane.display]
+        for pane in self._in_sight:
+            title = Text()
+            for each in self.panes.values():
+                if each is pane or (each in hidden and pane is self._in_sight[-1]):
+                    click = Style(meta={"@click": f"screen.show({each.id!r})"})
+                    look = colours.muted + Style(bold=False) if each is not pane else Style()
+                    if each is pane and len(self._in_sight) == 1:
+                        look = Style(reverse=True)
+                    title.append(f" {key_for(self.app, f'view.{each.id}')} {each.TITLE} ", look + click)
+            pane.border_title = title
+
+    def _pass_on(self, changes: Change) -> None:
+        if changes & (Change.STATUS | Change.THEME):
+            self._status.refresh()
+        if Change.THEME in changes:
+            self._write_titles()
+        if Change.STOPPED in changes:
+            self.show_step()
+        if Change.ANALYSIS in changes:
+            self._offer_long_chain()
+        for pane in self.panes.values():
+            pane.receive(changes)
+
+    def _prepare(self, analysis: Analysis) -> object:
+        return analysis.dominated, [pane.prepare(analysis) for pane in self._in_sight]
+
+    def _offer_long_chain(self) -> None:
+        run, analysis = self.session.run, self.session.analysis
+        if run and analysis and analysis.dominated and self._offered != run.serial:
+            self._offered = run.serial
+            find, rerun = key_for(self.app, "view.dominant"), key_for(self.app, "setup.long_chain")
+            offer = f"{find}  shows the rule"
+            if run.setup.preset != "long-chain":
+                offer += f"\n{rerun}  reruns this world with long-chain, and lays the two curves together"
+            self.notify(offer, title="A fully general rule dominates", severity="warning", timeout=8)
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def on_descendant_focus(self) -> None:
+        for name, pane in self.panes.items():
+            if self.focused and pane in self.focused.ancestors_with_self:
+                self.current = name
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        for name, pane in self.panes.items():
+            if event.widget is pane and name != self.current:
+                self.action_show(name)
+
+    def action_show(self, name: str) -> None:
+        self.current = name
+        if name != "editor":
+            self._stepping = name == "step"
+        self._arrange()
+        pane = self.panes[name]
+        if not (self.focused and pane in self.focused.ancestors_with_self):
+            pane.take_focus()
+
+    def show_step(self) -> None:
+        if not self.panes["step"].display:
+            self.action_show("step")
+
+    def action_zoom(self) -> None:
+        self._zoomed = not self._zoomed
+        self._arrange()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "zoom" or self._has_room(ROOM_FOR_THREE)
+
+    def action_dominant(self) -> None:
+        self.action_show("inspector")
+        """DOMINANT"""
+
+    @work
+    async def action_pick_population(self) -> None:
+        run = self.session.run
+        if run is None or len(run.population_names) == 1:
+            self.notify(
+                f"Flat XCS has one population. {key_for(self.app, 'setup.agent')} picks another agent."
+            )
+            return
+        choices = [Choice(place, name) for place, name in enumerate(run.population_names)]
+        place = await self.app.push_screen_wait(Choose("Population", choices, current=run.population))
+        if place is not None:
+            self.session.select_population(place)
+
+    # Commands and files
+
+    def commands(self, pane: Pane) -> list[tuple[DOMNode, Binding]]:
+        """A pane's named bindings, each with the part of the pane that it belongs to."""
+        parts = pane.walk_children(DOMNode, with_self=True)
+        return [(part, binding) for part in parts for binding in declared([type(part)]).values()]
+
+    @work
+    async def action_palette(self) -> None:
+        from tui.dialogs.picker import Picker, matching
+
+        owners = (self, self.app)
+        commands: list[tuple[str, DOMNode, Binding]]
+        commands = [("", node, binding) for node in owners for binding in declared([type(node)]).values()]
+        for name, pane in self.panes.items():
+            own = {
+                binding.id: (name, part, binding)
+                for part, binding in self.commands(pane)
+                if all(node.display for node in part.ancestors_with_self if pane in node.ancestors)
+            }
+            commands += own.values()
+        choices = [
+            Choice(
+                (name, node, binding),
+                f"{self.panes[name].TITLE}: {binding.description}" if name else binding.description,
+                keys_of(self.app, binding)[0],
+                binding.tooltip,
+            )
+            for name, node, binding in commands
+        ]
+        picker = Picker("Commands", partial(matching, choices), "What do you want to do?")
+        if chosen := await self.app.push_screen_wait(picker):
+            name, node, binding = chosen
+            if name:
+                self.action_show(name)
+            if not await self.app.run_action(binding.action, node):
+                self.notify(f"“{binding.description}” does not apply just now.")
+
+    def action_open(self) -> None:
+        self.run_worker(saving.open_file(self.app, self.session))
+
+    def action_save(self) -> None:
+        self.run_worker(saving.save(self.app, self.session, rename=False))
+
+    def action_save_as(self) -> None:
+        self.run_worker(saving.save(self.app, self.session, rename=True))

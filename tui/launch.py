@@ -1,0 +1,62 @@
+"""Run the workbench in the terminal, and see that no ending loses work."""
+
+import asyncio
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from tui.app import Workbench
+from tui.session import Session
+from tui.settings import load_settings
+from tui.views import Setup
+from worlds.errors import InputError
+from worlds.model import World
+
+ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
+
+
+def launch(
+    source: World | Path, setup: Setup | None = None, path: Path | None = None, trials: int = 0
+) -> int:
+    """Open a world (which came from `path`) or a snapshot, run `trials` at once, return the exit status."""
+    if not sys.stdin.isatty():
+        raise InputError("The workbench needs a terminal. Over SSH use `ssh -t`; in a script use `xcsw run`.")
+    settings = load_settings()
+    snapshot = source if isinstance(source, Path) else None
+    session = Session(source if isinstance(source, World) else World(source.stem, 2, (), ()), setup, path)
+    app = Workbench(session, settings, snapshot, trials)
+    # A key should not wait Python's usual 5 ms each time that it needs the GIL back from another thread.
+    sys.setswitchinterval(0.001)
+    try:
+        asyncio.run(_run(app))
+    finally:
+        for ending in ENDINGS:
+            signal.signal(ending, signal.SIG_IGN)
+        _farewell(app)
+    if app.return_value:
+        raise app.return_value
+    return app.return_code or 0
+
+
+async def _run(app: Workbench) -> None:
+    for ending in ENDINGS:
+        asyncio.get_running_loop().add_signal_handler(ending, app.exit, None, 128 + ending)
+    await app.run_async()
+
+
+def _farewell(app: Workbench) -> None:
+    runner = app.session.runner
+    runner.submit(runner.end_stint)
+    try:
+        files = app.autosave.finish(clean=app.quit_by_user)
+    except InputError as error:
+        words = f"Autosave failed. {error}"
+    else:
+        if not files:
+            return
+        words = "Your work is saved. The next start in this folder offers it back."
+        if app.quit_by_user:
+            words = f"To go on with this run: xcsw open {files[0]}"
+    with suppress(OSError):  # the line may be gone
+        print(words, file=sys.stderr)

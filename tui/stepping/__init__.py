@@ -1,0 +1,1 @@
+"""The debugger: the step view, and the breakpoints dialog."""

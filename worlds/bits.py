@@ -54,3 +54,14 @@ class Patterns:
 
     def take(self, rows: NDArray[Any]) -> "Patterns":
         return Patterns(self.bits, self.fixed[rows], self.ones[rows])
+
+
+def text_words(message: str, bits: int) -> NDArray[np.int64]:
+    """One message of plain bits as words, many times quicker than through `Patterns`."""
+    if len(message) != bits or message.strip("01"):
+        raise InputError(f"The message {message[:80]!r} should be {bits} bits, each 0 or 1.")
+    return np.frombuffer(int(message[::-1], 2).to_bytes(8 * words_for(bits), "little"), "<i8")
+
+
+def word_text(words: NDArray[np.int64], bits: int) -> str:
+    return f"{int.from_bytes(words.tobytes(), 'little'):0{bits}b}"[::-1]

@@ -46,6 +46,19 @@ class HitKind(IntEnum):
     NUMEROSITY = 8
     DOMINATION = 9
 
+    def describe(self, rule: str, state: str, numerosity: int) -> str:
+        return {
+            HitKind.DEPTH: "Back at the caller",
+            HitKind.STATE: f"Reached state {state}",
+            HitKind.WRONG_MOVE: "A wrong exploit move",
+            HitKind.COVERING: "Covering made a rule",
+            HitKind.GA: "The GA ran",
+            HitKind.BORN: f"{rule} was born",
+            HitKind.DELETED: f"{rule} was deleted",
+            HitKind.NUMEROSITY: f"{rule} reached numerosity {numerosity}",
+            HitKind.DOMINATION: "A fully general rule has taken over",
+        }[self]
+
 
 class Hit(NamedTuple):
     """Why a run stopped."""

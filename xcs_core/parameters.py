@@ -1,8 +1,7 @@
 """Every setting of XCS, with its symbol, meaning and range; and the presets."""
 
-import math
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -75,7 +74,7 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
         "Exponent of the power function", 0, 100)] = 5.0
 
     induction: Annotated[bool, Info("Covering", "",
-        "Make and delete rules. When off, only a message that nothing matches is covered")] = True
+        "Make and delete rules. When off, the rules that were loaded only learn their estimates")] = True
     wildcard_probability: Annotated[float, Info("Covering", "P#",
         "Chance of # at each place of a covering rule; at 0, mutation adds none either", 0, 1)] = 0.33
     covering_multiplier: Annotated[float, Info("Covering", "φ",
@@ -117,7 +116,7 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     deletion_experience: Annotated[int, Info("Subsumption and deletion", "θdel",
         "Experience above which low fitness counts against a rule")] = 20
     deletion_fitness: Annotated[float, Info("Subsumption and deletion", "δ",
-        "Share of the mean fitness under which fitness is low", 0, 1)] = 0.1
+        "Share of the mean fitness under which fitness is low", 0.0001, 1)] = 0.1
 
     error_measure: Annotated[Literal["absolute", "relative", "log"], Info("Long chains", "",
         "Error as a share of the payoff range, of the payoff (Barry's proposal), or as a log ratio")] = "absolute"
@@ -208,9 +207,10 @@ def check(name: str, value: object) -> Any:
     elif isinstance(value, str):
         if info.kind is str and value in info.choices:
             return value
-    elif isinstance(value, Real) and not info.choices and info.low <= value <= info.high:  # type: ignore[operator]
-        if info.kind is float or isinstance(value, Integral) or value == math.floor(value):
-            return info.kind(value)
+    elif isinstance(value, Real) and not info.choices:
+        number: Any = value
+        if info.low <= number <= info.high and (info.kind is float or number % 1 == 0):
+            return info.kind(number)
     raise InputError(f"{name} must be {info.allowed}, not {repr(value)[:80]}.")
 
 

@@ -1,0 +1,1 @@
+"""Timings, run by `python -m benchmarks [TOPIC...]`."""

@@ -1,0 +1,26 @@
+"""Run the benchmarks, or those of the named topics, and print Markdown tables."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from xcs_core.engine import warm_up
+
+
+def main() -> None:
+    names = [found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    modules = {name: import_module(f"benchmarks.{name}") for name in names if name != "__main__"}
+    topics = {name: module for name, module in modules.items() if hasattr(module, "measure")}
+    if unknown := set(sys.argv[1:]) - topics.keys():
+        sys.exit(f"No such topic: {', '.join(sorted(unknown))}. Choose from: {', '.join(topics)}.")
+    warm_up()
+    for topic in sys.argv[1:] or topics:
+        print(f"\n### {topic}\n\n| Figure | Measured | Target | Note |\n|---|--:|---|---|")
+        for figure in topics[topic].measure():
+            value = f"{figure.value:,.0f}" if figure.value >= 100 else f"{figure.value:.3g}"
+            print(f"| {figure.name} | {value} {figure.unit} | {figure.target} | {figure.note} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+"""What every benchmark reports, and how it is timed."""
+
+import statistics
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    unit: str
+    target: str = ""
+    note: str = ""
+
+
+def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median time on the wall clock, which is what a user waits."""
+    seconds = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - began)
+    return statistics.median(seconds)

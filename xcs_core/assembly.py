@@ -1,0 +1,138 @@
+"""From a hierarchy and parameters to the engine's arrays."""
+
+from itertools import product
+
+import numpy as np
+from worlds.hierarchy import Hierarchy
+
+from worlds import limits
+from worlds.bits import Patterns, words_for
+from worlds.errors import InputError
+from worlds.model import World, binary
+from worlds.payoffs import Solution
+from xcs_core import sizing
+from xcs_core.engine.agent import NONE, Agent, Marks, Member, Terrain
+from xcs_core.engine.chance import Chance
+from xcs_core.engine.histories import Watches
+from xcs_core.engine.logs import Log
+from xcs_core.engine.observer import Observer
+from xcs_core.engine.settings import Settings
+from xcs_core.engine.state import Clock, Population, Tally
+from xcs_core.engine.storing import new_population
+from xcs_core.engine.structs import constant
+from xcs_core.parameters import Parameters
+
+RAW_TRIALS, OLDER_ROWS = 20_000, 2048
+RAW_EPISODES, OLDER_EPISODE_ROWS = 500, 256  # of each population in a hierarchy
+PATH_LENGTH = 64
+
+Shared = tuple[Settings, Chance, Clock, Observer]
+
+
+def shared_parts(parameters: Parameters, seed: int, bits: int) -> Shared:
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
+        raise InputError(f"The seed must be a whole number from 0 to 2^63 − 1, not {repr(seed)[:80]}.")
+    # Hashed, so that neighbouring seeds start far apart in the generator's cycle.
+    state = np.random.SeedSequence(seed).generate_state(1, np.uint64).view(np.int64)[0]
+    return Settings.of(parameters), Chance(state=state), Clock(exploring=True), Observer.of(bits)
+
+
+def require_room(size: int, actions: int) -> None:
+    if size < actions:
+        raise InputError(f"population_size is {size}, and must be at least the number of actions, {actions}.")
+
+
+def assemble(hierarchy: Hierarchy, solutions: list[Solution], parameters: Parameters, seed: int) -> Agent:
+    problems = [member.problem for member in hierarchy.members]
+    bits = max(problem.bits for problem in problems)
+    settings, chance, clock, observer = shared = shared_parts(parameters, seed, bits)
+    sizes = [sizing.population_size(problem, parameters) for problem in problems]
+    limits.require_within(sum(sizes), limits.POPULATION, "microclassifiers in all the populations")
+    members = []
+    for number, (problem, size) in enumerate(zip(problems, sizes, strict=True)):
+        require_room(size, problem.actions)
+        payoff_range = sizing.payoff_range(problem)
+        population = new_population(shared, number, problem.bits, problem.actions, size, payoff_range)
+        members.append(_member(hierarchy, population, solutions[number], parameters))
+    starts = hierarchy.world.dynamics.starts
+    levels = 1 + max(member.level for member in hierarchy.members)
+    return Agent(
+        settings=settings,
+        chance=chance,
+        clock=clock,
+        observer=observer,
+        terrain=_terrain(hierarchy.world, bits),
+        members=members,
+        member_count=len(members),
+        hierarchical=len(members) > 1,
+        first_members=constant([hierarchy.first_member(start) for start in starts.tolist()], np.int64),
+        max_steps=sizing.max_steps(hierarchy, parameters),
+        state=starts[0],
+        stack=np.zeros(levels, np.int64),
+        deciders=np.zeros((levels, 3), np.int64),
+        trial=Tally(),
+        path=np.full(PATH_LENGTH, starts[0], np.int64),
+        explore_log=Log.of(RAW_TRIALS, OLDER_ROWS),
+        exploit_log=Log.of(RAW_TRIALS, OLDER_ROWS),
+        sample_interval=1,
+    )
+
+
+def _terrain(world: World, bits: int) -> Terrain:
+    dynamics, messages = world.dynamics, world.messages
+    everything = Patterns.parse(["1" * world.bits], world.bits, "?").ones
+    padding = ((0, 0), (0, words_for(bits) - words_for(world.bits)))
+    names = ("first", "target", "probability", "reward", "terminal", "starts")
+    return Terrain(
+        actions=world.actions,
+        slip=world.slip,
+        reward_noise=world.reward_noise,
+        ones=constant(np.pad(messages.ones, padding).view(np.int64)),
+        random=constant(np.pad(everything & ~messages.fixed, padding).view(np.int64)),
+        **{name: constant(getattr(dynamics, name)) for name in names},
+    )
+
+
+def _member(
+    hierarchy: Hierarchy, population: Population, solution: Solution, parameters: Parameters
+) -> Member:
+    world, plan = hierarchy.world, hierarchy.members[population.number]
+    feudal = bool(hierarchy.members[0].options)
+    subordinate = feudal and population.number > 0
+    goals = range(max(len(plan.subgoals), 1))
+    tails = [binary(goal, plan.goal_bits) if plan.goal_bits else "" for goal in goals]
+    subgoal_bits = Patterns.parse([tail.zfill(population.bits) for tail in tails], population.bits, "?").ones
+    successor = hierarchy.successor(population.number)
+    return Member(
+        population=population,
+        paid_by_world=not len(plan.subgoals) or (parameters.keep_world_reward and not feudal),
+        step_cap=sizing.step_cap(plan, parameters) if subordinate else sizing.NO_CAP,
+        everywhere=len(plan.states) == len(world.states),
+        states=constant(plan.states, np.int64),
+        landings=constant(plan.states[world.reachable[plan.states] & ~world.dynamics.terminal[plan.states]]),
+        subgoals=constant(plan.subgoals, np.int64),
+        subgoal_bits=constant(subgoal_bits.view(np.int64)),
+        options=constant(np.array(plan.options, np.int64).reshape(-1, 2)),
+        successor=NONE if successor is None else successor,
+        goal_state=NONE,
+        log=Log.of(RAW_EPISODES, OLDER_EPISODE_ROWS) if len(hierarchy.members) > 1 else Log.of(0, 0),
+        watches=Watches.of(_fully_general_conditions(plan.problem), population.actions),
+        marks=Marks(
+            situations=constant(plan.situations, np.int64),
+            optimal=constant(solution.optimal),
+            visits=np.zeros((3, len(solution.optimal)), np.int64),
+            wrong_moves=np.zeros((3, len(solution.optimal)), np.int64),
+        ),
+    )
+
+
+def _fully_general_conditions(problem: World) -> Patterns:
+    """All #, and its twins that spell out a bit which never varies, such as a corridor's spare one."""
+    live = problem.messages.take(problem.reachable & ~problem.dynamics.terminal)
+    fixed, ones = np.bitwise_and.reduce(live.fixed), np.bitwise_and.reduce(live.ones)
+    fixed &= ones | ~np.bitwise_or.reduce(live.ones)
+    (common,) = Patterns(problem.bits, fixed[None], ones[None]).texts("#")
+    if problem.bits - common.count("#") > 2:
+        return Patterns.parse(["#" * problem.bits, common], problem.bits, "#")
+    choices = (dict.fromkeys(("#", symbol)) for symbol in common)
+    return Patterns.parse(["".join(symbols) for symbols in product(*choices)], problem.bits, "#")

@@ -1,0 +1,107 @@
+"""An agent in a world. Flat XCS is a hierarchy of one member."""
+
+from xcs_core.engine.chance import Chance
+from xcs_core.engine.histories import Watches
+from xcs_core.engine.jit import inlined
+from xcs_core.engine.logs import Log
+from xcs_core.engine.observer import Observer
+from xcs_core.engine.settings import Settings
+from xcs_core.engine.state import Clock, Population, Tally
+from xcs_core.engine.structs import Fixed, Flags, FlagTable, Floats, Ints, IntTable, Struct
+
+NONE = -1
+
+
+class Terrain(Struct):
+    """A world's `Dynamics` and messages."""
+
+    actions: Fixed[int]
+    slip: Fixed[float]
+    reward_noise: Fixed[float]
+    first: Ints
+    target: Ints
+    probability: Floats
+    reward: Floats
+    terminal: Flags
+    starts: Ints
+    ones: IntTable
+    random: IntTable  # the message bits that are drawn afresh at each step
+
+
+class Marks(Struct):
+    """Exploit decisions held against the exact answer. Learning never reads these."""
+
+    situations: IntTable  # for a subgoal and one of the member's states: the state of its problem, or NONE
+    optimal: FlagTable
+    # A row for each of: earlier periods, the last whole period, this period.
+    visits: IntTable
+    wrong_moves: IntTable
+
+
+class Member(Struct):
+    """A population with its place in the hierarchy."""
+
+    population: Population
+    paid_by_world: Fixed[bool]
+    step_cap: Fixed[int]  # decisions in one episode
+    everywhere: Fixed[bool]
+    states: Ints  # that it holds, in order
+    landings: Ints  # where it may be teleported
+    subgoals: Ints
+    subgoal_bits: IntTable  # what each adds to the message
+    options: IntTable  # a manager's actions: a subordinate, and which of its subgoals
+    successor: Fixed[int]  # in SH-XCS, who goes on from the subgoal
+
+    goal: int  # which subgoal is wanted
+    goal_state: int  # or NONE
+
+    log: Log  # its own exploit episodes, in a hierarchy
+    watches: Watches
+    marks: Marks
+
+
+class Agent(Struct):
+    settings: Settings
+    chance: Chance
+    clock: Clock
+    observer: Observer
+    terrain: Terrain
+    members: list[Member]
+    member_count: Fixed[int]
+    hierarchical: Fixed[bool]
+    first_members: Ints  # who begins, from each start
+    max_steps: Fixed[int]
+
+    state: int
+    moves: int
+    stack: Ints  # members, the one that acts last
+    depth: int  # 0 between trials
+    trial: Tally
+    trial_start: int  # on the clock
+    path: Ints  # a ring of this trial's states
+
+    explore_log: Log
+    exploit_log: Log
+    sample_interval: int
+
+    # The last decision, for its trace.
+    decided_in: int
+    deciders: IntTable  # the stack: member, subgoal's state, steps
+    decision_depth: int
+    paid: float
+
+    # The budget of this call.
+    last_time: Fixed[int]
+    last_trial: Fixed[int]
+
+
+@inlined
+def place_of(member: Member, state: int) -> int:
+    """Where the state is among the member's, or NONE."""
+    if member.everywhere:
+        return state
+    low, high = 0, len(member.states) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if member.states[middle] < state else (low, middle)
+    return low if member.states[low] == state else NONE

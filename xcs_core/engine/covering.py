@@ -1,0 +1,128 @@
+"""Making rules straight from a message: covering, and Lanzi's specify."""
+
+import math
+
+from xcs_core.breakpoints import HitKind
+from xcs_core.engine.chance import below, happens, uniform
+from xcs_core.engine.conditions import bit_at, clear_condition, copy_condition, same_condition, set_symbol
+from xcs_core.engine.deletion import trim
+from xcs_core.engine.events import stop
+from xcs_core.engine.jit import compiled, inlined
+from xcs_core.engine.matching import match
+from xcs_core.engine.population import insert_draft, is_occupied, keep_draft_specific, start_draft
+from xcs_core.engine.prediction import vote
+from xcs_core.engine.state import Population
+from xcs_core.engine.structs import Ints
+from xcs_core.rules import Origin
+from xcs_core.step import EventKind
+
+
+@inlined
+def match_and_cover(population: Population) -> None:
+    """Form [M] and its prediction array, with a rule for every action."""
+    may_cover_weakness = population.settings.covering_multiplier > 0
+    while True:
+        match(population)
+        vote(population.match_set)
+        total = 0.0
+        for prediction in population.match_set.predictions:
+            total += prediction
+        if not population.settings.induction:
+            return
+        if not math.isnan(total) and not (may_cover_weakness and _is_weak(population)):
+            return
+        may_cover_weakness = False
+        _cover(population, math.isnan(total))
+
+
+@compiled
+def _is_weak(population: Population) -> bool:
+    """Wilson's test: does [M] predict little, beside the population?"""
+    matched = everyone = 0.0
+    for slot in population.match_set.voters[: population.match_set.size]:
+        matched += population.rules[slot].prediction * population.rules[slot].numerosity
+    for slot in range(64 * population.blocks):
+        if is_occupied(population, slot):
+            everyone += population.rules[slot].prediction * population.rules[slot].numerosity
+    return matched < population.settings.covering_multiplier * everyone / population.microclassifiers
+
+
+@compiled
+def _fill_in(population: Population, message: Ints, probability: float) -> None:
+    """Turn each # of the draft into the message's bit, with this probability."""
+    for place in range(population.bits):
+        if happens(population.chance, probability):
+            set_symbol(population, population.draft, place, 1, bit_at(message, place))
+    keep_draft_specific(population, message)
+
+
+@compiled
+def _cover(population: Population, missing: bool) -> None:
+    """Cover each missing action, or else one at random."""
+    settings = population.settings
+    drawn = -1 if missing else below(population.chance, population.actions)
+    for action in range(population.actions):
+        if action == drawn or math.isnan(population.match_set.predictions[action]):
+            draft = start_draft(population, Origin.COVERING, action)
+            draft.prediction, draft.error = settings.initial_prediction, settings.initial_error
+            draft.fitness, draft.action_set_size = settings.initial_fitness, 1.0
+            clear_condition(population, population.draft)
+            _fill_in(population, population.message, 1 - settings.wildcard_probability)
+            insert_draft(population, EventKind.COVERED)
+    trim(population)
+    _forget_deleted(population)
+    if population.observer.covering:
+        stop(population, HitKind.COVERING)
+
+
+@compiled
+def _forget_deleted(population: Population) -> None:
+    """Drop deleted rules from the waiting [A], before their slots can be used again."""
+    members = population.action_set
+    size = members.size if members.waiting else 0
+    members.size = members.numerosity = 0
+    for slot in members.slots[:size]:
+        if population.rules[slot].numerosity > 0:
+            members.slots[members.size] = slot
+            members.size += 1
+            members.numerosity += population.rules[slot].numerosity
+
+
+@compiled
+def _usual_error(population: Population) -> float:
+    if not population.settings.specify_against_population:
+        return population.settings.error_threshold
+    total = 0.0
+    for slot in range(64 * population.blocks):
+        if is_occupied(population, slot):
+            total += population.rules[slot].error * population.rules[slot].numerosity
+    return total / population.microclassifiers
+
+
+@compiled
+def specify(population: Population) -> None:
+    """If [A] stays wrong, add a more specific copy of a rule drawn by error."""
+    settings, members = population.settings, population.action_set
+    slots = members.slots[: members.size]
+    error, experience, copies = 0.0, 0, 0
+    for slot in slots:
+        rule = population.rules[slot]
+        error += rule.error * rule.numerosity
+        experience += rule.experience * rule.numerosity
+        copies += rule.numerosity
+    if experience <= settings.specify_experience * copies or error <= 2 * _usual_error(population) * copies:
+        return
+    point = uniform(population.chance) * error
+    for slot in slots:
+        point -= population.rules[slot].error * population.rules[slot].numerosity
+        if point < 0:
+            break
+    source = population.rules[slot]
+    draft = start_draft(population, Origin.SPECIFY, source.action)
+    draft.prediction, draft.error = source.prediction, settings.initial_error
+    draft.fitness, draft.action_set_size = settings.initial_fitness, source.action_set_size
+    draft.mother = source.id
+    copy_condition(population, slot, population.draft)
+    _fill_in(population, members.message, settings.specify_rate)
+    if not same_condition(population, slot, population.draft):
+        insert_draft(population, EventKind.SPECIFIED)

@@ -1,0 +1,110 @@
+"""One population's part in a step: decide on a message, and be paid. It knows nothing of worlds."""
+
+import math
+
+from xcs_core.engine.chance import below, happens
+from xcs_core.engine.conditions import words
+from xcs_core.engine.covering import match_and_cover
+from xcs_core.engine.events import note_set
+from xcs_core.engine.genetics import ga_is_due, run_ga
+from xcs_core.engine.jit import compiled, inlined
+from xcs_core.engine.prediction import best_action
+from xcs_core.engine.scale import relative_error, track_baseline
+from xcs_core.engine.state import Population
+from xcs_core.engine.subsumption import subsume_action_set
+from xcs_core.engine.update import update
+from xcs_core.step import Role
+
+NO_NEXT_STEP = math.nan
+
+
+@compiled
+def decide(population: Population) -> int:
+    """Choose an action for `population.message`, and pay the previous action set."""
+    settings, match_set, exploring = population.settings, population.match_set, population.clock.exploring
+    population.clock.time += 1
+    population.tally.steps += 1
+    population.explore_steps += exploring
+    population.ga_time += exploring | settings.ga_counts_exploits
+
+    match_and_cover(population)
+    note_set(population, Role.MATCHED, match_set.voters, match_set.size)
+    action = best_action(match_set)
+    newest_matched = population.last_id
+    if population.action_set.waiting:
+        pay(population, match_set.predictions[action] if action >= 0 else 0.0)
+
+    at_random = exploring or action < 0
+    if exploring and action >= 0 and settings.exploration_bias > 0:
+        at_random = not happens(population.chance, settings.exploration_bias)
+    if at_random:
+        action = below(population.chance, population.actions)
+    population.action_set.at_random = at_random
+    _form_action_set(population, action, newest_matched)
+    return action
+
+
+@inlined
+def _form_action_set(population: Population, action: int, newest_matched: int) -> None:
+    """Paying the previous set may have deleted members of [M], and given their slots to newer rules."""
+    match_set, members = population.match_set, population.action_set
+    size = numerosity = 0
+    for slot in match_set.voters[: match_set.size]:
+        rule = population.rules[slot]
+        belongs = (rule.action == action) & (rule.numerosity > 0) & (rule.id <= newest_matched)
+        members.slots[size] = slot
+        size += belongs
+        numerosity += belongs * rule.numerosity
+    members.waiting, members.size, members.numerosity = True, size, numerosity
+    members.action, members.reward = action, 0.0
+    prediction = match_set.predictions[action]
+    members.system_prediction = 0.0 if math.isnan(prediction) else prediction
+    for word in words(population):
+        members.message[word] = population.message[word]
+    note_set(population, Role.ACTING, members.slots, size)
+
+
+@compiled
+def pay(population: Population, next_best: float) -> None:
+    """Update the waiting action set, and let it breed. Its episode has ended if there is NO_NEXT_STEP."""
+    settings, members = population.settings, population.action_set
+    target = members.reward
+    if not math.isnan(next_best):
+        target += settings.discount * next_best
+        if settings.log_scale | settings.log_error | settings.relative_error:
+            track_baseline(population.scale, members.reward, settings.discount)
+    _tally(population, target)
+    members.waiting = False
+
+    if population.observer.tracing:
+        _note_update(population, next_best, target)
+    note_set(population, Role.BEFORE, members.slots, members.size)
+    update(population, target)
+    note_set(population, Role.AFTER, members.slots, members.size)
+
+    if settings.induction:
+        if settings.action_set_subsumption:
+            subsume_action_set(population)
+        if population.clock.exploring and ga_is_due(population):
+            run_ga(population)
+
+
+@inlined
+def _tally(population: Population, target: float) -> None:
+    tally, members = population.tally, population.action_set
+    error = relative_error(target, members.system_prediction)
+    tally.min_error = error if tally.updates == 0 else min(tally.min_error, error)
+    tally.max_error = max(tally.max_error, error)
+    tally.error_sum += error
+    tally.updates += 1
+    tally.reward += members.reward
+
+
+@compiled
+def _note_update(population: Population, next_best: float, target: float) -> None:
+    observer, members = population.observer, population.action_set
+    noted = observer.updates[observer.updates_noted]
+    observer.updates_noted += 1
+    noted.population, noted.first_note, noted.size = population.number, observer.notes_taken, members.size
+    noted.reward, noted.discount, noted.next_best = members.reward, population.settings.discount, next_best
+    noted.target, noted.system_prediction = target, members.system_prediction

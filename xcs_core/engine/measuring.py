@@ -1,0 +1,97 @@
+"""What is written down about decisions, episodes and trials. None of it changes the run."""
+
+from xcs_core.breakpoints import HitKind
+from xcs_core.engine.agent import NONE, Agent, Member, place_of
+from xcs_core.engine.events import stop
+from xcs_core.engine.histories import SAMPLES, find_watched, take_samples
+from xcs_core.engine.jit import compiled, inlined
+from xcs_core.engine.logs import record
+from xcs_core.engine.population import NO_SLOT
+from xcs_core.engine.state import Tally
+from xcs_core.engine.structs import IntTable
+
+EARLIER, LAST_PERIOD, THIS_PERIOD = range(3)
+_PERIOD = 1000  # trials
+_SUSPECT_SHARE = 0.05  # of the population, in one fully general rule
+
+
+@inlined
+def mark_decision(agent: Agent, member: Member, action: int) -> None:
+    marks = member.marks
+    situation = marks.situations[member.goal, place_of(member, agent.state)]
+    if situation != NONE:
+        wrong = not marks.optimal[situation, action]
+        marks.visits[THIS_PERIOD, situation] += 1
+        marks.wrong_moves[THIS_PERIOD, situation] += wrong
+        if agent.observer.wrong_move and wrong:
+            stop(member.population, HitKind.WRONG_MOVE)
+
+
+@compiled
+def note_stack(agent: Agent) -> None:
+    agent.decided_in, agent.decision_depth = agent.state, agent.depth
+    for level in range(agent.depth):
+        member = agent.members[agent.stack[level]]
+        agent.deciders[level, 0] = agent.stack[level]
+        agent.deciders[level, 1] = member.goal_state
+        agent.deciders[level, 2] = member.population.tally.steps
+
+
+@inlined
+def clear(tally: Tally) -> None:
+    tally.steps = tally.updates = 0
+    tally.reward = tally.error_sum = tally.min_error = tally.max_error = 0.0
+
+
+@inlined
+def measure_episode(agent: Agent, member: Member) -> None:
+    episode, trial = member.population.tally, agent.trial
+    if episode.updates > 0:
+        trial.min_error = episode.min_error if trial.updates == 0 else min(trial.min_error, episode.min_error)
+        trial.max_error = max(trial.max_error, episode.max_error)
+        trial.error_sum += episode.error_sum
+        trial.updates += episode.updates
+    if agent.hierarchical and not agent.clock.exploring:
+        record(member.log, episode, member.population.macroclassifiers)
+
+
+@compiled
+def measure_trial(agent: Agent) -> None:
+    macroclassifiers = 0
+    for number in range(agent.member_count):
+        macroclassifiers += agent.members[number].population.macroclassifiers
+    record(agent.explore_log if agent.clock.exploring else agent.exploit_log, agent.trial, macroclassifiers)
+    if agent.clock.exploring:
+        return
+    trials, interval = agent.exploit_log.trials, agent.sample_interval
+    for number in range(agent.member_count):
+        member = agent.members[number]
+        if trials & (interval - 1) == 0:
+            take_samples(member.population, member.watches, trials // interval - 1)
+        if trials % _PERIOD == 0:
+            _next_period(member.marks.visits)
+            _next_period(member.marks.wrong_moves)
+        if agent.observer.domination:
+            _suspect_domination(member)
+    if trials == SAMPLES * interval:
+        agent.sample_interval *= 2
+
+
+@compiled
+def _next_period(counts: IntTable) -> None:
+    for situation in range(counts.shape[1]):
+        counts[EARLIER, situation] += counts[LAST_PERIOD, situation]
+        counts[LAST_PERIOD, situation] = counts[THIS_PERIOD, situation]
+        counts[THIS_PERIOD, situation] = 0
+
+
+@compiled
+def _suspect_domination(member: Member) -> None:
+    population = member.population
+    for watch in range(member.watches.fully_general):
+        slot = find_watched(population, member.watches, watch)
+        if (
+            slot != NO_SLOT
+            and population.rules[slot].numerosity > _SUSPECT_SHARE * population.microclassifiers
+        ):
+            stop(population, HitKind.DOMINATION)

@@ -1,0 +1,84 @@
+"""The parameters in the form that compiled code reads."""
+
+import math
+
+from xcs_core.engine.structs import Fixed, Struct
+from xcs_core.parameters import Parameters
+
+
+class Settings(Struct):
+    """A number has its parameter's name. A choice is spelt out as flags."""
+
+    discount: Fixed[float]
+    learning_rate: Fixed[float]
+    prediction_first: Fixed[bool]
+    error_threshold: Fixed[float]
+    power_accuracy: Fixed[bool]
+    accuracy_falloff: Fixed[float]
+    log_falloff: Fixed[float]
+    accuracy_multiplier: Fixed[float]
+    accuracy_power: Fixed[float]
+
+    induction: Fixed[bool]
+    wildcard_probability: Fixed[float]
+    covering_multiplier: Fixed[float]
+    initial_prediction: Fixed[float]
+    initial_error: Fixed[float]
+    initial_fitness: Fixed[float]
+
+    ga_threshold: Fixed[float]
+    ga_counts_exploits: Fixed[bool]
+    tournament: Fixed[bool]
+    tournament_size: Fixed[float]
+    crossover_rate: Fixed[float]
+    mutation_rate: Fixed[float]
+    niche_mutation: Fixed[bool]
+    child_error: Fixed[float]
+    child_fitness: Fixed[float]
+
+    parents_subsume: Fixed[bool]
+    action_set_subsumes: Fixed[bool]
+    population_subsumes: Fixed[bool]
+    action_set_subsumption: Fixed[bool]
+    subsumption_experience: Fixed[int]
+    fitness_deletion: Fixed[bool]
+    deletion_experience: Fixed[int]
+    deletion_fitness: Fixed[float]
+
+    relative_error: Fixed[bool]
+    log_error: Fixed[bool]
+    log_scale: Fixed[bool]
+    median_vote: Fixed[bool]
+    voting_experience: Fixed[int]
+    specifies: Fixed[bool]
+    specify_against_population: Fixed[bool]
+    specify_experience: Fixed[int]
+    specify_rate: Fixed[float]
+    gradient_descent: Fixed[bool]
+    teleport_steps: Fixed[int]
+    exploration_bias: Fixed[float]
+    forbid_fully_general: Fixed[bool]
+    condense_after: Fixed[int]
+
+    internal_reward: Fixed[float]
+
+    @classmethod
+    def of(cls, parameters: Parameters) -> "Settings":
+        return cls(
+            **{name: getattr(parameters, name) for name in cls._fields if hasattr(parameters, name)},
+            prediction_first=parameters.update_order == "prediction-first",
+            power_accuracy=parameters.accuracy_function == "power",
+            log_falloff=math.log(parameters.accuracy_falloff),
+            ga_counts_exploits=parameters.ga_clock == "all",
+            tournament=parameters.selection == "tournament",
+            niche_mutation=parameters.mutation == "niche",
+            parents_subsume=parameters.subsumption != "none",
+            action_set_subsumes=parameters.subsumption in ("action-set", "population"),
+            population_subsumes=parameters.subsumption == "population",
+            fitness_deletion=parameters.deletion == "fitness",
+            relative_error=parameters.error_measure == "relative",
+            log_error=parameters.error_measure == "log",
+            median_vote=parameters.vote == "median",
+            specifies=parameters.specify != "off",
+            specify_against_population=parameters.specify == "population",
+        )

@@ -1,0 +1,119 @@
+"""The one loop that serves a single step and a full-speed run, for a hierarchy of any depth."""
+
+from xcs_core.breakpoints import HitKind
+from xcs_core.engine.acting import move, sense, teleport_if_due
+from xcs_core.engine.agent import NONE, Agent, place_of
+from xcs_core.engine.chance import below
+from xcs_core.engine.jit import compiled, entry_point, inlined
+from xcs_core.engine.learning import NO_NEXT_STEP, decide, pay
+from xcs_core.engine.measuring import clear, mark_decision, measure_episode, measure_trial, note_stack
+
+DECISIONS_PER_MOVE = 20  # null actions make no move, so a trial's decisions are capped too
+
+
+@entry_point
+def advance(agent: Agent) -> None:
+    """Make decisions until the budget is spent or a breakpoint is hit."""
+    clock, observer = agent.clock, agent.observer
+    while clock.time < agent.last_time and clock.trials < agent.last_trial and observer.hit == 0:
+        if agent.depth == 0:
+            _begin_trial(agent)
+        _step(agent)
+        if agent.depth <= observer.depth and observer.hit == 0:
+            observer.hit = HitKind.DEPTH.value
+
+
+@inlined
+def _step(agent: Agent) -> None:
+    member = agent.members[agent.stack[agent.depth - 1]]
+    sense(agent, member)
+    action = decide(member.population)
+    if not agent.clock.exploring:
+        mark_decision(agent, member, action)
+    if agent.observer.tracing:
+        note_stack(agent)
+    agent.paid = 0.0
+    if len(member.options) == 0:
+        move(agent, member, action)
+    elif _delegate(agent, member.options[action, 0], member.options[action, 1]):
+        return
+    if _is_over(agent):
+        _end_episodes(agent)
+    elif agent.settings.teleport_steps > 0 and agent.clock.exploring:
+        teleport_if_due(agent, member)
+
+
+@compiled
+def _begin_trial(agent: Agent) -> None:
+    starts = agent.terrain.starts
+    start = below(agent.chance, len(starts)) if len(starts) > 1 else 0
+    agent.state = agent.path[0] = starts[start]
+    agent.trial_start = agent.clock.time
+    clear(agent.trial)
+    _take_over(agent, agent.first_members[start])
+
+
+@inlined
+def _take_over(agent: Agent, number: int) -> None:
+    """Begin an episode at the top of the stack. In SH-XCS it aims for the member's last subgoal."""
+    _invoke(agent, number, max(len(agent.members[number].subgoals) - 1, 0))
+
+
+@inlined
+def _invoke(agent: Agent, number: int, goal: int) -> None:
+    member = agent.members[number]
+    member.goal = goal
+    member.goal_state = member.subgoals[goal] if len(member.subgoals) > 0 else NONE
+    clear(member.population.tally)
+    agent.stack[agent.depth] = number
+    agent.depth += 1
+
+
+@compiled
+def _delegate(agent: Agent, number: int, goal: int) -> bool:
+    """Hand a subgoal to a subordinate, unless that is a null action."""
+    subordinate = agent.members[number]
+    if place_of(subordinate, agent.state) == NONE or subordinate.subgoals[goal] == agent.state:
+        return False
+    _invoke(agent, number, goal)
+    return True
+
+
+@inlined
+def _is_cut_off(agent: Agent) -> bool:
+    decisions = agent.clock.time - agent.trial_start
+    return (agent.trial.steps >= agent.max_steps) | (decisions >= DECISIONS_PER_MOVE * agent.max_steps)
+
+
+@inlined
+def _is_over(agent: Agent) -> bool:
+    """Whether the episode of the member that acts has ended, one way or another."""
+    member = agent.members[agent.stack[agent.depth - 1]]
+    arrived: bool = agent.terrain.terminal[agent.state] | (agent.state == member.goal_state)
+    return arrived | _is_cut_off(agent) | (member.population.tally.steps >= member.step_cap)
+
+
+@compiled
+def _end_episodes(agent: Agent) -> None:
+    terminal = agent.terrain.terminal[agent.state]
+    while True:
+        member = agent.members[agent.stack[agent.depth - 1]]
+        population, at_subgoal = member.population, agent.state == member.goal_state
+        if at_subgoal and not (terminal and member.paid_by_world):
+            population.action_set.reward += agent.settings.internal_reward
+        if at_subgoal or terminal:
+            pay(population, NO_NEXT_STEP)
+        # Otherwise it was cut off, which says nothing of the last action's payoff.
+        population.action_set.waiting = False
+        measure_episode(agent, member)
+        agent.depth -= 1
+        if agent.depth == 0:
+            break
+        if not _is_over(agent):
+            return
+    if at_subgoal and not terminal and member.successor != NONE and not _is_cut_off(agent):
+        _take_over(agent, member.successor)
+        return
+    measure_trial(agent)
+    agent.clock.trials += 1
+    agent.clock.exploring = not agent.clock.exploring

@@ -1,0 +1,78 @@
+"""Moving an action set's estimates toward its target."""
+
+import math
+
+from xcs_core.engine.jit import inlined
+from xcs_core.engine.population import renew_tickets
+from xcs_core.engine.scale import SMALLEST_PAYOFF, from_log, relative_error, to_log
+from xcs_core.engine.settings import Settings
+from xcs_core.engine.state import Population
+
+LEAST_ACCURACY = 1e-150  # keeps the sum of accuracies, and every fitness, above zero
+_NO_ERROR = 1e-200  # estimates that decay for ever are cut off, since subnormal numbers are slow
+
+
+@inlined
+def _accuracy(settings: Settings, error: float) -> float:
+    threshold = settings.error_threshold
+    if settings.power_accuracy:
+        ratio = threshold / max(error, threshold)
+        fall = ratio**5 if settings.accuracy_power == 5 else ratio**settings.accuracy_power
+        accuracy = settings.accuracy_falloff * fall
+    elif error >= threshold:
+        accuracy = settings.accuracy_multiplier * math.exp(settings.log_falloff * (error / threshold - 1))
+    return 1.0 if error < threshold else max(accuracy, LEAST_ACCURACY)
+
+
+@inlined
+def _moved(population: Population, prediction: float, target: float, rate: float) -> float:
+    if population.settings.log_scale and rate < 1 and relative_error(target, prediction) > 1e-12:
+        level = to_log(population.scale, prediction)
+        return from_log(population.scale, level + rate * (to_log(population.scale, target) - level))
+    moved = target + (1 - rate) * (prediction - target)
+    return moved if abs(moved) >= SMALLEST_PAYOFF else 0.0
+
+
+@inlined
+def _error(population: Population, prediction: float, target: float) -> float:
+    scale = population.scale
+    if population.settings.log_error:
+        return abs(to_log(scale, target) - to_log(scale, prediction))
+    if population.settings.relative_error:
+        return relative_error(target - scale.baseline, prediction - scale.baseline)
+    return abs(target - prediction) * (1 / scale.payoff_range)
+
+
+@inlined
+def update(population: Population, target: float) -> None:
+    settings, members = population.settings, population.action_set
+    slots, set_size = members.slots[: members.size], float(members.numerosity)
+    set_fitness = LEAST_ACCURACY
+    if settings.gradient_descent:
+        for slot in slots:
+            set_fitness += population.rules[slot].fitness
+
+    set_accuracy = 0.0
+    for slot in slots:
+        rule = population.rules[slot]
+        rule.experience += 1
+        rate = max(settings.learning_rate, 1 / rule.experience)
+        share = rule.fitness / set_fitness if settings.gradient_descent else 1.0
+        prediction = _moved(population, rule.prediction, target, rate * share)
+        judged = prediction if settings.prediction_first else rule.prediction
+        error = rule.error + rate * (_error(population, judged, target) - rule.error)
+        rule.prediction = prediction
+        rule.error = error if error > _NO_ERROR else 0.0
+        rule.action_set_size += rate * (set_size - rule.action_set_size)
+        rule.accuracy = _accuracy(settings, error)
+        set_accuracy += rule.accuracy * rule.numerosity
+
+    gained, per_accuracy = 0.0, 1 / set_accuracy
+    for slot in slots:
+        rule = population.rules[slot]
+        before = rule.fitness
+        relative_accuracy = rule.accuracy * rule.numerosity * per_accuracy
+        rule.fitness = relative_accuracy + (1 - settings.learning_rate) * (before - relative_accuracy)
+        gained += rule.fitness - before
+        renew_tickets(population, slot)
+    population.fitness_sum += gained

@@ -1,0 +1,91 @@
+"""One of a run's populations, as users hold it."""
+
+import numpy as np
+
+from worlds import hierarchy
+from worlds.bits import Patterns
+from worlds.errors import InputError
+from worlds.payoffs import Solution
+from xcs_core.curves import Curve, History
+from xcs_core.engine.agent import Agent
+from xcs_core.engine.histories import SAMPLE
+from xcs_core.engine.measuring import LAST_PERIOD
+from xcs_core.engine.storing import read_rules
+from xcs_core.parameters import Parameters
+from xcs_core.rules import Rules
+from xcs_core.views import PopulationView
+
+MAX_WATCHES = 100
+
+
+class Population:
+    """It changes as the run goes on. What its methods return does not."""
+
+    def __init__(
+        self, plan: hierarchy.Member, solution: Solution, parameters: Parameters, agent: Agent, number: int
+    ) -> None:
+        self.name, self.level, self.problem = plan.name, plan.level, plan.problem
+        self.world_states, self.solution = plan.world_states, solution
+        self._parameters, self._agent, self._member = parameters, agent, agent.members[number]
+
+    @property
+    def size(self) -> int:
+        """N, the most microclassifiers that it may hold."""
+        return self._member.population.size_limit
+
+    @property
+    def macroclassifiers(self) -> int:
+        return self._member.population.macroclassifiers
+
+    def rules(self) -> Rules:
+        return read_rules(self._member.population)
+
+    def curve(self) -> Curve:
+        """Its exploit trials. In a hierarchy each of its episodes is a trial, and each decision a step."""
+        return (self._member.log if self._agent.hierarchical else self._agent.exploit_log).curve()
+
+    def watch(self, condition: str, action: int) -> None:
+        """Record this rule's life history from now on, whether or not it is alive."""
+        watches, problem = self._member.watches, self.problem
+        pattern = Patterns.parse([condition], problem.bits, wildcard="#")
+        if action not in range(problem.actions):
+            raise InputError(f"The action must be from 0 to {problem.actions - 1}, not {action}.")
+        if (condition, action) in watches.watched(problem.bits):
+            return
+        if len(watches.actions) - watches.fully_general >= MAX_WATCHES:
+            raise InputError(f"No more than {MAX_WATCHES} rules can be watched in one population.")
+        watches.add(pattern, [action], since=self._agent.exploit_log.trials)
+
+    def histories(self) -> list[History]:
+        """Of each action's all-# rule, of other fully general rules that have lived, and of watched rules."""
+        watches, interval = self._member.watches, self._agent.sample_interval
+        trial = np.arange(interval, self._agent.exploit_log.trials + 1, interval)
+        histories = []
+        for watch, (condition, action) in enumerate(watches.watched(self.problem.bits)):
+            first = int(watches.since[watch]) // interval
+            samples = watches.samples[watch, first : len(trial)]
+            if not self.problem.actions <= watch < watches.fully_general or samples["id"].any():
+                columns = {name: samples[name].copy() for name in SAMPLE.names or ()}
+                histories.append(History(condition, action, trial[first:], **columns))
+        return histories
+
+    def view(self) -> PopulationView:
+        population, marks = self._member.population, self._member.marks
+        return PopulationView(
+            name=self.name,
+            problem=self.problem,
+            solution=self.solution,
+            parameters=self._parameters,
+            rules=self.rules(),
+            trials=self._agent.exploit_log.trials,
+            explore_steps=population.explore_steps,
+            ga_runs=population.ga_runs,
+            payoff_range=population.scale.payoff_range,
+            baseline=population.scale.baseline,
+            curve=self.curve(),
+            histories=self.histories(),
+            wrong_moves=marks.wrong_moves.sum(axis=0),
+            visits=marks.visits.sum(axis=0),
+            recent_wrong_moves=marks.wrong_moves[LAST_PERIOD:].sum(axis=0),
+            recent_visits=marks.visits[LAST_PERIOD:].sum(axis=0),
+        )

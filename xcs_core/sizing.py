@@ -1,0 +1,46 @@
+"""The sizes and caps that follow from a world, where the parameters leave them open."""
+
+from worlds.hierarchy import Hierarchy, Member
+
+from worlds.model import World
+from xcs_core.parameters import Parameters
+
+COPIES = 20  # Barry's allowance for each fully specific rule
+STEPS_PER_LINK = 10
+SMALLEST_POPULATION = 400
+LARGEST_POPULATION = 200_000
+NO_CAP = 2**62
+
+
+def live_messages(problem: World) -> list[str]:
+    """The different messages on which an agent has to act."""
+    states = (problem.states[place] for place in sorted(problem.from_start))
+    return list(dict.fromkeys(state.message for state in states if not state.terminal))
+
+
+def population_size(problem: World, parameters: Parameters) -> int:
+    if parameters.population_size:
+        return parameters.population_size
+    messages = live_messages(problem)
+    # Random bits add no niche, but each niche must hold more rules while it learns to ignore them.
+    random_bits = max((message.count("?") for message in messages), default=0)
+    size = round(COPIES * len(messages) * problem.actions * (1 + random_bits / 16))
+    return min(max(size, SMALLEST_POPULATION), LARGEST_POPULATION)
+
+
+def step_cap(member: Member, parameters: Parameters) -> int:
+    """Decisions in one episode of a feudal subordinate."""
+    if parameters.segment_steps is None:
+        # Most of a manager's actions are null, so it needs a try at each.
+        return STEPS_PER_LINK * member.problem.depth * max(len(member.options), 1)
+    return parameters.segment_steps or NO_CAP
+
+
+def max_steps(hierarchy: Hierarchy, parameters: Parameters) -> int:
+    return parameters.max_steps or STEPS_PER_LINK * hierarchy.world.depth
+
+
+def payoff_range(problem: World) -> float:
+    """From the lowest reward to the highest, with 0 between them."""
+    rewards = problem.dynamics.reward
+    return max(float(rewards.max(initial=0) - rewards.min(initial=0)), 1e-300) if rewards.any() else 1.0

@@ -1,0 +1,1 @@
+"""Snapshots: a whole run as readable JSON."""

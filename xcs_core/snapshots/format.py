@@ -1,0 +1,202 @@
+"""The snapshot file, format 1. It names nothing of the engine's layout but each rule's slot."""
+
+import re
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from worlds.errors import InputError
+from worlds.text import plain
+from xcs_core.parameters import MAX_POPULATION, Parameters
+
+FORMAT, VERSION = "xcsw-snapshot", 1
+
+Count = Annotated[int, Meta(ge=0, le=10**15)]
+Size = Annotated[int, Meta(ge=1, le=MAX_POPULATION)]
+Slot = Annotated[int, Meta(ge=0, le=2 * MAX_POPULATION)]
+Number = Annotated[float, Meta(ge=-1e250, le=1e250)]
+OriginName = Literal["preloaded", "covering", "ga", "specify"]
+
+
+class _Part(Struct, forbid_unknown_fields=True, gc=False):
+    pass
+
+
+class Rule(_Part):
+    """The fields of `Classifier`, in its order. The slot fixes the order of sums, and so every last bit."""
+
+    condition: str
+    action: Count
+    prediction: float
+    error: float
+    fitness: float
+    numerosity: Count
+    experience: Count
+    action_set_size: float
+    accuracy: float
+    id: Count
+    origin: OriginName
+    birth_step: Count
+    birth_trial: Count
+    mother: Count
+    father: Count
+    matings: Count
+    ga_time: Count
+    slot: Slot
+
+
+class Log(_Part):
+    """Each measure for the latest trials, and its sums over groups of `width` older ones."""
+
+    trials: Count
+    recent: dict[str, list[float]]
+    older: dict[str, list[float]]
+    width: Count
+
+
+class Tally(_Part):
+    steps: Count
+    reward: Number
+    updates: Count
+    error_sum: Number
+    min_error: Number
+    max_error: Number
+
+
+class Counters(_Part):
+    fitness_sum: Number
+    fitness_bound: Number
+    last_id: Count
+    explore_steps: Count
+    ga_time: Count
+    ga_runs: Count
+
+
+class Baseline(_Part):
+    baseline: Number
+    usual_reward: Number
+    lead: Count
+
+
+class WaitingSet(_Part):
+    slots: list[Slot]
+    message: str
+    action: Count
+    system_prediction: Number
+    reward: Number
+
+
+class History(_Part):
+    condition: str
+    action: Count
+    since: Count
+    id: list[Count]
+    prediction: list[float]
+    accuracy: list[float]
+    fitness: list[float]
+    numerosity: list[Count]
+
+
+class Population(_Part):
+    name: str
+    classifiers: list[Rule]
+    population_size: Size
+    step_cap: Annotated[int, Meta(ge=1)] | None
+    counters: Counters
+    scale: Baseline
+    subgoal: Count  # which of its own
+    episode: Tally
+    action_set: WaitingSet | None
+    curve: Log
+    histories: list[History]
+    visits: list[list[Count]]
+    wrong_moves: list[list[Count]]
+
+
+class Progress(_Part):
+    time: Count
+    single_trials: Count
+    steps: Count
+    seconds: Annotated[float, Meta(ge=0)]
+    random_state: Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")]
+    max_steps: Count
+    state: Count
+    stack: list[Count]
+    trial: Tally
+    trial_start: Count
+    path: list[Count]
+
+
+class Snapshot(_Part):
+    format: str
+    version: int
+    preset: str
+    agent: str
+    seed: int
+    parameters: Parameters
+    progress: Progress
+    populations: list[Population]
+    world: dict[str, Any]
+    explore_curve: Log
+    exploit_curve: Log
+
+
+class _Header(Struct):
+    format: Any = None
+    version: Any = None
+
+
+def encode(snapshot: Snapshot) -> bytes:
+    return _lay_out(snapshot, b"\n") + b"\n"
+
+
+def decode(data: bytes) -> Snapshot:
+    text = data.removeprefix(b"\xef\xbb\xbf")  # the mark that Windows editors add
+    try:
+        header = msgspec.json.decode(text, type=_Header)
+        if header.format != FORMAT:
+            raise InputError(f'This is not a snapshot: its "format" is not "{FORMAT}".')
+        if header.version != VERSION:
+            newer = isinstance(header.version, int) and header.version > VERSION
+            fix = "a newer format. Upgrade xcs-workbench to open it" if newer else "an unknown format"
+            raise InputError(f"This snapshot has version {plain(str(header.version))[:20]}, {fix}.")
+        return msgspec.json.decode(text, type=Snapshot)
+    except msgspec.ValidationError as error:
+        raise damaged(re.sub(r"`\$\.?|`", "", str(error))[:300]) from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"This is not a whole snapshot in UTF-8 JSON: {str(error)[:200]}.") from None
+
+
+def damaged(cause: str) -> InputError:
+    return InputError(
+        f"This snapshot is damaged: {plain(cause)}. Use an earlier copy, or undo any edit by hand."
+    )
+
+
+def _entries(value: Any) -> dict[str, Any]:
+    return msgspec.structs.asdict(value) if isinstance(value, Struct) else value
+
+
+def _fits_a_line(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return not value or not isinstance(value[0], Struct | dict)
+    if isinstance(value, Struct | dict):
+        parts = _entries(value).values()
+        nested = any(isinstance(part, Struct | dict) for part in parts)
+        return not nested and not any(isinstance(part, list) and len(part) > 8 for part in parts)
+    return True
+
+
+def _lay_out(value: Any, newline: bytes) -> bytes:
+    """JSON with a line for each rule, state and series of numbers."""
+    compact, inner = msgspec.json.encode, newline + b" "
+    if _fits_a_line(value):
+        return compact(value)
+    if isinstance(value, list | tuple):
+        flat = isinstance(value[0], Rule | dict)
+        lines, brackets = [compact(item) if flat else _lay_out(item, inner) for item in value], b"[]"
+    else:
+        lines = [compact(key) + b": " + _lay_out(item, inner) for key, item in _entries(value).items()]
+        brackets = b"{}"
+    return brackets[:1] + inner + (b"," + inner).join(lines) + newline + brackets[1:]

@@ -1,0 +1,193 @@
+"""From a snapshot into a new run. The engine checks no bounds, so everything is checked here."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+from msgspec.structs import asdict, astuple, replace
+from numpy.typing import NDArray
+
+from worlds import limits
+from worlds.bits import Patterns, text_words
+from worlds.errors import InputError
+from xcs_core.curves import MEASURES
+from xcs_core.engine.agent import NONE, Agent, Member
+from xcs_core.engine.histories import SAMPLE, SAMPLES
+from xcs_core.engine.logs import Log
+from xcs_core.engine.state import Population
+from xcs_core.engine.storing import write_rules
+from xcs_core.preloading import require_fit
+from xcs_core.rules import COLUMNS, Rules
+from xcs_core.sizing import NO_CAP
+from xcs_core.snapshots import format as saved
+from xcs_core.snapshots.capture import capture
+
+if TYPE_CHECKING:
+    from xcs_core.run import Run
+
+_ORIGINS = {name: number for number, name in enumerate(get_args(saved.OriginName))}
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise saved.damaged(otherwise)
+
+
+def restore(run: "Run", snapshot: saved.Snapshot) -> None:
+    """Fill a new run, made from the snapshot's own world and parameters."""
+    _require(len(snapshot.populations) == len(run.populations), "its populations do not fit its agent")
+    reserved = sum(
+        max(part.population_size, max((rule.slot for rule in part.classifiers), default=0))
+        for part in snapshot.populations
+    )
+    limits.require_within(reserved, limits.POPULATION, "microclassifiers in all the populations")
+    _restore_clock(run, snapshot)
+    for member, part in zip(run.engine.members, snapshot.populations, strict=True):
+        rules, slots = _rules(part, member.population)
+        _require(len(np.unique(slots)) == len(slots), "two rules have one slot")
+        copies = max(rules.column("numerosity").sum(), member.population.actions)
+        _require(copies <= part.population_size, "population_size is too small for the rules")
+        _restore_learning(run.engine, member, part, rules, slots)
+        _restore_episode(member, part)
+        _restore_marks(member, part)
+    _restore_trial(run.engine, snapshot.progress)
+
+
+def carry_over(earlier: "Run", later: "Run") -> None:
+    """Give a new run an earlier one's rules, clock and records. The trial under way is dropped."""
+    shapes = [[(p.problem.bits, p.problem.actions) for p in run.populations] for run in (earlier, later)]
+    if len(shapes[0]) != len(shapes[1]):
+        raise InputError(f"The run has {len(shapes[0])} populations, but would need {len(shapes[1])}.")
+    for (bits, actions), needed in zip(*shapes, strict=True):
+        if (bits, actions) != needed:
+            raise InputError(
+                f"The rules are for {bits} message bits and {actions} actions, not {needed[0]} and {needed[1]}."
+            )
+    snapshot = capture(earlier)
+    _restore_clock(later, snapshot)
+    for number, (member, part) in enumerate(zip(later.engine.members, snapshot.populations, strict=True)):
+        rules, slots = _rules(part, member.population)
+        kept = int(rules.column("numerosity").sum())
+        size = later.parameters.population_size or max(member.population.size_limit, kept)
+        _restore_learning(later.engine, member, replace(part, population_size=size), rules, slots)
+        if earlier.populations[number].problem == later.populations[number].problem:
+            _restore_marks(member, part)
+
+
+def _restore_clock(run: "Run", snapshot: saved.Snapshot) -> None:
+    agent, progress = run.engine, snapshot.progress
+    run.seconds, agent.moves = progress.seconds, progress.steps
+    agent.clock.set(
+        time=progress.time, trials=progress.single_trials, exploring=progress.single_trials % 2 == 0
+    )
+    agent.chance.state = int.from_bytes(bytes.fromhex(progress.random_state), signed=True)
+    _restore_log(agent.explore_log, snapshot.explore_curve)
+    _restore_log(agent.exploit_log, snapshot.exploit_curve)
+    counts = agent.explore_log.trials, agent.exploit_log.trials
+    _require(counts == (progress.single_trials - run.trials, run.trials), "its curves miss some trials")
+    agent.sample_interval = 1 << (run.trials // SAMPLES).bit_length()
+
+
+def _restore_log(log: Log, part: saved.Log) -> None:
+    log.set(trials=part.trials, width=part.width)
+    fits = part.width > 0 and log.evicted <= part.width * len(log.older)
+    _require(fits, "a curve's width does not fit its trials")
+    rows = {"recent": log.ring_order(), "older": np.arange(-(-log.evicted // log.width))}
+    for name, places in rows.items():
+        for column, measure in enumerate(MEASURES):
+            values = getattr(part, name).get(measure, [])
+            _require(len(values) == len(places), f"a curve's {name} {measure} is not as long as its trials")
+            getattr(log, name)[places, column] = values
+
+
+def _rules(part: saved.Population, population: Population) -> tuple[Rules, NDArray[np.int64]]:
+    names = saved.Rule.__struct_fields__
+    columns = dict(zip(names, zip(names, *map(astuple, part.classifiers), strict=True), strict=True))
+    table = np.zeros(len(part.classifiers), COLUMNS)
+    for name in COLUMNS.names or ():
+        table[name] = (
+            [_ORIGINS[origin] for origin in columns[name][1:]] if name == "origin" else columns[name][1:]
+        )
+    rules = Rules(Patterns.parse(columns["condition"][1:], population.bits, wildcard="#"), table)
+    require_fit(rules, population.bits, population.actions)
+    return rules, np.array(columns["slot"][1:], np.int64)
+
+
+def _restore_learning(
+    agent: Agent, member: Member, part: saved.Population, rules: Rules, slots: NDArray[np.int64]
+) -> None:
+    population, watches = member.population, member.watches
+    ids = rules.column("id")
+    _require(len(np.unique(ids[ids <= part.counters.last_id])) == len(ids), "ids repeat, or pass last_id")
+    population.set(**asdict(part.counters))
+    population.scale.set(**asdict(part.scale))
+    write_rules(population, rules, slots, part.population_size)
+    _restore_log(member.log, part.curve)
+
+    watched = {rule: watch for watch, rule in enumerate(watches.watched(population.bits))}
+    added = [history for history in part.histories if (history.condition, history.action) not in watched]
+    _require(len(added) <= 100 + 4 * population.actions, "it watches too many rules")
+    _require(all(history.action < population.actions for history in added), "a history has an unknown action")
+    conditions = Patterns.parse([history.condition for history in added], population.bits, wildcard="#")
+    watches.since[:] = agent.exploit_log.trials
+    watches.add(conditions, [history.action for history in added], since=0)
+    watched = {rule: watch for watch, rule in enumerate(watches.watched(population.bits))}
+    count = agent.exploit_log.trials // agent.sample_interval
+    for history in part.histories:
+        watch = watched[history.condition, history.action]
+        watches.since[watch] = history.since
+        for name in SAMPLE.names or ():
+            _require(len(getattr(history, name)) == count, f"a history's {name} is not as long as the run")
+            watches.samples[name][watch, :count] = getattr(history, name)
+
+
+def _restore_marks(member: Member, part: saved.Population) -> None:
+    for name in ("visits", "wrong_moves"):
+        counts, rows = getattr(member.marks, name), getattr(part, name)
+        _require(
+            [len(row) for row in rows] == [counts.shape[1]] * len(counts), f"{name} does not fit the world"
+        )
+        counts[...] = rows
+
+
+def _restore_episode(member: Member, part: saved.Population) -> None:
+    population, waiting = member.population, part.action_set
+    _require(part.subgoal < len(member.subgoal_bits), "a population has no such subgoal")
+    member.set(goal=part.subgoal, goal_state=member.subgoals[part.subgoal] if len(member.subgoals) else NONE)
+    member.step_cap = min(part.step_cap or NO_CAP, NO_CAP)
+    population.tally.set(**asdict(part.episode))
+    if waiting is None:
+        return
+    members = {rule.slot: rule.numerosity for rule in part.classifiers if rule.action == waiting.action}
+    whole = waiting.action < population.actions and len(members.keys() & waiting.slots) == len(waiting.slots)
+    _require(whole, "an action set names a rule that is not there")
+    population.action_set.slots[: len(waiting.slots)] = waiting.slots
+    population.action_set.message[:] = text_words(waiting.message, population.bits)
+    population.action_set.set(
+        waiting=True,
+        size=len(waiting.slots),
+        numerosity=sum(members[slot] for slot in waiting.slots),
+        action=waiting.action,
+        system_prediction=waiting.system_prediction,
+        reward=waiting.reward,
+    )
+
+
+def _restore_trial(agent: Agent, progress: saved.Progress) -> None:
+    stack, state, moves = progress.stack, progress.state, progress.trial.steps
+    _require(
+        max([state, *progress.path]) < len(agent.terrain.terminal), "the agent is in no state of the world"
+    )
+    _require(len(progress.path) == min(moves + 1, len(agent.path)), "the path is not as long as the trial")
+    _require(progress.max_steps > 0, "max_steps is 0")
+    _require(all(number < len(agent.members) for number in stack), "the stack names an unknown population")
+    called = all(lower in agent.members[upper].options[:, 0] for upper, lower in pairwise(stack))
+    topped = not stack or stack[0] == 0 or len(agent.stack) == 1
+    held = all(
+        state in agent.members[number].states and not agent.terrain.terminal[state] for number in stack
+    )
+    _require(called and topped and held, "the stack could not have come about")
+    agent.set(state=state, depth=len(stack), trial_start=progress.trial_start, max_steps=progress.max_steps)
+    agent.trial.set(**asdict(progress.trial))
+    agent.stack[: len(stack)] = stack
+    agent.path[np.arange(moves + 1 - len(progress.path), moves + 1) % len(agent.path)] = progress.path

@@ -3,13 +3,14 @@
 from itertools import product
 
 import numpy as np
-from worlds.hierarchy import Hierarchy
 
 from worlds import limits
 from worlds.bits import Patterns, words_for
 from worlds.errors import InputError
+from worlds.hierarchy import Hierarchy
 from worlds.model import World, binary
 from worlds.payoffs import Solution
+from worlds.relay import Relay
 from xcs_core import sizing
 from xcs_core.engine.agent import NONE, Agent, Marks, Member, Terrain
 from xcs_core.engine.chance import Chance
@@ -48,12 +49,13 @@ def assemble(hierarchy: Hierarchy, solutions: list[Solution], parameters: Parame
     settings, chance, clock, observer = shared = shared_parts(parameters, seed, bits)
     sizes = [sizing.population_size(problem, parameters) for problem in problems]
     limits.require_within(sum(sizes), limits.POPULATION, "microclassifiers in all the populations")
+    relay = Relay(hierarchy.world) if hierarchy.members[0].subgoals else None  # only in SH-XCS
     members = []
     for number, (problem, size) in enumerate(zip(problems, sizes, strict=True)):
         require_room(size, problem.actions)
         payoff_range = sizing.payoff_range(problem)
         population = new_population(shared, number, problem.bits, problem.actions, size, payoff_range)
-        members.append(_member(hierarchy, population, solutions[number], parameters))
+        members.append(_member(hierarchy, population, solutions[number], parameters, relay))
     starts = hierarchy.world.dynamics.starts
     levels = 1 + max(member.level for member in hierarchy.members)
     return Agent(
@@ -65,7 +67,9 @@ def assemble(hierarchy: Hierarchy, solutions: list[Solution], parameters: Parame
         members=members,
         member_count=len(members),
         hierarchical=len(members) > 1,
-        first_members=constant([hierarchy.first_member(start) for start in starts.tolist()], np.int64),
+        first_members=constant(
+            np.array([relay.taker(at) if relay else 0 for at in starts.tolist()], np.int64)
+        ),
         max_steps=sizing.max_steps(hierarchy, parameters),
         state=starts[0],
         stack=np.zeros(levels, np.int64),
@@ -94,7 +98,11 @@ def _terrain(world: World, bits: int) -> Terrain:
 
 
 def _member(
-    hierarchy: Hierarchy, population: Population, solution: Solution, parameters: Parameters
+    hierarchy: Hierarchy,
+    population: Population,
+    solution: Solution,
+    parameters: Parameters,
+    relay: Relay | None,
 ) -> Member:
     world, plan = hierarchy.world, hierarchy.members[population.number]
     feudal = bool(hierarchy.members[0].options)
@@ -102,7 +110,7 @@ def _member(
     goals = range(max(len(plan.subgoals), 1))
     tails = [binary(goal, plan.goal_bits) if plan.goal_bits else "" for goal in goals]
     subgoal_bits = Patterns.parse([tail.zfill(population.bits) for tail in tails], population.bits, "?").ones
-    successor = hierarchy.successor(population.number)
+    successor = relay.taker(plan.subgoals[-1], population.number) if relay else None
     return Member(
         population=population,
         paid_by_world=not len(plan.subgoals) or (parameters.keep_world_reward and not feudal),

@@ -37,7 +37,7 @@ class Curve:
 
         def average(values: Column) -> Column:
             sums = np.concatenate(([0.0], np.cumsum(values * self.trials)))
-            return (sums[1:] - sums[first]) / (self.trial - trial[first])
+            return np.asarray((sums[1:] - sums[first]) / (self.trial - trial[first]))
 
         return Curve(self.trial, self.trials, *(average(getattr(self, name)) for name in MEASURES))
 

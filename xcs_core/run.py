@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from worlds import hierarchy, load_world
 from worlds.bits import Patterns, word_text
-from worlds.checks import require_runnable
 from worlds.errors import InputError, suggestion
 from worlds.files import from_document
 from worlds.model import World
@@ -90,7 +89,7 @@ class Run:
     def _preload(self, given: Rules | Sequence[Rules] | str) -> None:
         if given == "specific":
             given = [specific_rules(population.problem, self.parameters) for population in self.populations]
-        each = given if isinstance(given, list | tuple) else [given]
+        each: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
         if len(each) != len(self.populations):
             raise InputError(f"This agent has {len(self.populations)} populations. Give rules for each.")
         for member, rules in zip(self.engine.members, each, strict=True):
@@ -170,6 +169,7 @@ class Run:
         means = {
             "exploit_steps": curve.mean("steps"),
             "optimal_steps": self.optimal_steps,
+            **({} if self.agent == "flat" else {"planned_steps": self.hierarchy.optimal_steps}),
             "system_relative_error": curve.mean("error"),
         }
         return {
@@ -368,9 +368,9 @@ def _call(population: int, subgoal: int, steps: int) -> Call:
 def _arrange(world: World, agent: str, parameters: Parameters) -> hierarchy.Hierarchy:
     if agent not in AGENTS:
         raise InputError(f"There is no agent {str(agent)[:80]!r}. {suggestion(str(agent), AGENTS)}")
-    require_runnable(world)
+    reward, discount = parameters.internal_reward, parameters.discount
     if agent == "segmented":
-        return hierarchy.segmented(world, parameters.internal_reward, parameters.keep_world_reward)
+        return hierarchy.segmented(world, reward, parameters.keep_world_reward, discount)
     if agent == "feudal":
-        return hierarchy.feudal(world, parameters.internal_reward, parameters.levels)
-    return hierarchy.flat(world)
+        return hierarchy.feudal(world, reward, parameters.levels, discount)
+    return hierarchy.flat(world, discount)

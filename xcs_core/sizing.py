@@ -1,7 +1,6 @@
 """The sizes and caps that follow from a world, where the parameters leave them open."""
 
 from worlds.hierarchy import Hierarchy, Member
-
 from worlds.model import World
 from xcs_core.parameters import Parameters
 

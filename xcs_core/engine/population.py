@@ -1,7 +1,5 @@
 """Adding and removing macroclassifiers, with every index kept in step."""
 
-import numpy as np
-
 from xcs_core.engine.bitwise import lowest_bit
 from xcs_core.engine.chance import below, scramble
 from xcs_core.engine.conditions import bit_at, copy_condition, same_condition, set_symbol, specificity, words
@@ -122,7 +120,7 @@ def start_draft(population: Population, origin: Origin, action: int) -> Rule:
 def keep_draft_specific(population: Population, message: Ints) -> None:
     if population.settings.forbid_fully_general and specificity(population, population.draft) == 0:
         place = below(population.chance, population.bits)
-        set_symbol(population, population.draft, place, np.int64(1), bit_at(message, place))
+        set_symbol(population, population.draft, place, 1, bit_at(message, place))
 
 
 @compiled

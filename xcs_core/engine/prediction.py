@@ -54,9 +54,8 @@ def vote(ballot: Ballot) -> None:
         sums[action] = weights[action] = 0.0
     for place in range(ballot.size):
         rule = ballot.rules[ballot.voters[place]]
-        action = np.uint32(rule.action)
-        sums[action] += rule.fitness * rule.prediction
-        weights[action] += rule.fitness
+        sums[np.uint32(rule.action)] += rule.fitness * rule.prediction
+        weights[np.uint32(rule.action)] += rule.fitness
     for action in range(len(sums)):
         sums[action] /= weights[action]
 

@@ -2,7 +2,7 @@
 
 from xcs_core.breakpoints import HitKind
 from xcs_core.engine.acting import move, sense, teleport_if_due
-from xcs_core.engine.agent import NONE, Agent, place_of
+from xcs_core.engine.agent import NONE, Agent, Member, place_of
 from xcs_core.engine.chance import below
 from xcs_core.engine.jit import compiled, entry_point, inlined
 from xcs_core.engine.learning import NO_NEXT_STEP, decide, pay
@@ -88,7 +88,7 @@ def _is_cut_off(agent: Agent) -> bool:
 @inlined
 def _is_over(agent: Agent) -> bool:
     """Whether the episode of the member that acts has ended, one way or another."""
-    member = agent.members[agent.stack[agent.depth - 1]]
+    member: Member = agent.members[agent.stack[agent.depth - 1]]
     arrived: bool = agent.terrain.terminal[agent.state] | (agent.state == member.goal_state)
     return arrived | _is_cut_off(agent) | (member.population.tally.steps >= member.step_cap)
 

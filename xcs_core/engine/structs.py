@@ -12,7 +12,8 @@ from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar, get_args, get_o
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba import types
+from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import (
     NativeValue,
@@ -50,7 +51,7 @@ _WORD = ir.IntType(64)
 
 
 def constant(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
-    """An array field that `Struct.contents` leaves out: it never changes, or another field owns its memory."""
+    """An array that `Struct.contents` leaves out: it never changes, or another field owns its memory."""
     array = np.ascontiguousarray(values, dtype).view()
     array.flags.writeable = False
     return array

@@ -61,7 +61,7 @@ def carry_over(earlier: "Run", later: "Run") -> None:
     for (bits, actions), needed in zip(*shapes, strict=True):
         if (bits, actions) != needed:
             raise InputError(
-                f"The rules are for {bits} message bits and {actions} actions, not {needed[0]} and {needed[1]}."
+                f"The rules are for {bits} bits and {actions} actions, not {needed[0]} and {needed[1]}."
             )
     snapshot = capture(earlier)
     _restore_clock(later, snapshot)

@@ -139,7 +139,7 @@ class Choose(Dialog[T]):
         row.add_column(width=4 if any(each.key for each in self._choices) else 1)
         noted = [len(each.label) for each in self._choices if each.note]
         row.add_column(width=min(max(noted), 32) + 2 if choice.note else None)
-        cells = (f" {choice.key}", colours.key), (choice.label, ""), (choice.note, colours.muted)
+        cells = (f" {choice.key}", colours.key), (choice.label, ""), (choice.note, "dim")
         row.add_row(*(Text.assemble((plain(text), style)) for text, style in cells))
         return row
 

@@ -64,7 +64,7 @@ class Picker(Dialog[T]):
             Text.assemble(
                 (f" {choice.key:<{keys}}", colours.key),
                 f"{plain(choice.label):<{labels}}  ",
-                (plain(choice.note), colours.muted),
+                (plain(choice.note), "dim"),
             )
             for choice in self._choices
         )

@@ -14,7 +14,7 @@ from textual.drivers.linux_driver import LinuxDriver
 from tui.worker import Worker
 
 LEGACY_MOUSE = re.compile(rb"\x1b\[M(...)", re.DOTALL)
-UNFINISHED_MOUSE = re.compile(rb"\x1b\[(M.{0,2})?\Z", re.DOTALL)
+UNFINISHED_MOUSE = re.compile(rb"\x1b(\[(M.{0,2})?)?\Z", re.DOTALL)
 
 
 def _modern_mouse(report: re.Match[bytes]) -> bytes:
@@ -32,9 +32,11 @@ class Keyboard:
 
     def read(self, data: bytes) -> str:
         data = LEGACY_MOUSE.sub(_modern_mouse, self._held + data)
-        cut = unfinished.start() if (unfinished := UNFINISHED_MOUSE.search(data)) else len(data)
-        self._held = data[cut:]
-        return self._decode(data[:cut])
+        unfinished = UNFINISHED_MOUSE.search(data)
+        # The escape that may begin a report is passed on at once, since it may as well be the Esc key.
+        ready = data[bool(self._held) : unfinished.start() + 1 if unfinished else None]
+        self._held = unfinished[0] if unfinished else b""
+        return self._decode(ready)
 
 
 class Terminal(LinuxDriver):

@@ -61,7 +61,7 @@ def test_a_wide_character_is_painted_over_and_back():
 def test_legacy_mouse_bytes_are_clicks_however_they_are_split():
     # Column 163 and row 137 happen to be the UTF-8 for é; column 200 is no UTF-8 at all.
     data = b"\x1b[M \xc3\xa9" + b"\x1b[M#\xe8\x25" + "sé".encode()
-    for cut in range(2, len(data)):
+    for cut in range(len(data)):
         keyboard, parser = Keyboard(), XTermParser()
         texts = [keyboard.read(piece) for piece in (data[:cut], data[cut:])]
         down, up, *keys = [event for text in texts if text for event in parser.feed(text)]

@@ -165,7 +165,10 @@ class Controls(Screen[None]):
 
     @work
     async def action_parameters(self) -> None:
-        """PARAMETERS"""
+        from tui.parameters import ParameterForm
+
+        form = ParameterForm(self.session.setup, self.session.world)
+        await self._change_setup(await self.app.push_screen_wait(form))
 
     @work
     async def action_agent(self) -> None:

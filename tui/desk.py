@@ -17,7 +17,9 @@ from tui import saving
 from tui.controls import Controls
 from tui.dialogs import Choice, Choose
 from tui.hints import Hints
+from tui.inspector import InspectorPane
 from tui.keys import command, declared, hinted, key_for, keys_of
+from tui.monitor import MonitorPane
 from tui.pane import Pane
 from tui.session import Session
 from tui.status import StatusBar
@@ -28,7 +30,7 @@ from tui.views import Change
 if TYPE_CHECKING:
     from xcs_core.analysis import Analysis
 
-PANES: tuple[type[Pane], ...] = (StepPane,)  # in the order editor, monitor, inspector, step
+PANES: tuple[type[Pane], ...] = (MonitorPane, InspectorPane, StepPane)  # in the order editor, monitor, inspector, step
 ROOM_FOR_THREE, ROOM_FOR_FOUR = (116, 34), (150, 44)
 
 
@@ -189,7 +191,7 @@ class Desk(Controls):
 
     def action_dominant(self) -> None:
         self.action_show("inspector")
-        """DOMINANT"""
+        self.query_one(InspectorPane).show_dominant()
 
     @work
     async def action_pick_population(self) -> None:

@@ -14,7 +14,7 @@ from rich.style import Style
 from tui.charts import axes
 from tui.charts.axes import LARGEST, Axis, Floats
 from tui.charts.marks import Canvas, Mark, Series
-from tui.numbers import compact, number
+from xcs_core.numbers import compact, number
 
 NAME_WIDTH = 10
 BOLD, DIM = Style(bold=True), Style(dim=True)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from rich.segment import Segment
+from rich.style import Style
 
 from tui.charts.axes import Floats
 from tui.charts.chart import Chart
@@ -17,9 +19,11 @@ class ChartView(Lines):
     DEFAULT_CSS = "ChartView { width: 1fr; height: 1fr; }"
 
     chart: Chart | None = None
+    _marked = False
 
-    def show(self, chart: Chart) -> None:
-        before = self.chart
+    def show(self, chart: Chart, marked: bool = False) -> None:
+        """A marked chart is the one, among several, that the keys act on."""
+        self._marked, before = marked, self.chart
         if before and (before.title, before.log) == (chart.title, chart.log):
             wanted = chart.extremes()
             held = replace(chart, y_holds=[*wanted, *before.extremes()]).extremes()
@@ -29,7 +33,13 @@ class ChartView(Lines):
         self.redraw()
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        return replace(self.chart, muted=palette(self.app).muted).lines(width, height) if self.chart else []
+        if self.chart is None:
+            return []
+        colours = palette(self.app)
+        lines = replace(self.chart, muted=colours.muted).lines(width, height)
+        if self._marked:
+            lines[0][0] = Segment(lines[0][0].text, colours.heading + Style(underline=True))
+        return lines
 
 
 def _spread(extremes: Floats, log: bool) -> float:

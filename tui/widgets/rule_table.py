@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tui.numbers import compact, number
 from tui.widgets.table import Cell, Column, Rows, Table
+from worlds.bits import Patterns
+from worlds.text import plain
+from xcs_core.numbers import compact, number
 from xcs_core.rules import Classifier, Origin, Rules
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -57,25 +59,36 @@ def column_of(
     )
 
 
-def rule_columns(rules: Rules, spell_error: Callable[[float], str] = fraction) -> list[Column]:
-    bits = rules.conditions.bits
+def condition_column(conditions: Patterns) -> Column:
+    def cells(rows: Rows, width: int) -> list[str]:
+        return [shortened(text, width) for text in conditions.take(rows).texts(wildcard="#")]
 
-    def conditions(rows: Rows, width: int) -> list[str]:
-        return [shortened(text, width) for text in rules.conditions.take(rows).texts(wildcard="#")]
+    def keys() -> NDArray[Any]:
+        return np.array(conditions.texts(wildcard="#"), bytes)
 
+    width = min(conditions.bits, CONDITION_WIDTH)
+    return Column("condition", "condition", width, cells, keys, text=True, widest=conditions.bits)
+
+
+def action_column(actions: NDArray[Any], names: Sequence[str] = ()) -> Column:
+    def spell(action: int) -> str:
+        return plain(names[action]) if names else str(action)
+
+    width = min(10, max((len(spell(action)) for action in range(len(names))), default=3))
+    return column_of("action", "act", width, lambda: actions, spell)
+
+
+def rule_columns(
+    rules: Rules, spell_error: Callable[[float], str] = fraction, action_names: Sequence[str] = ()
+) -> list[Column]:
     def field(
         name: str, heading: str, width: int, spell: Callable[[Any], Cell], priority: int, text: bool = False
     ) -> Column:
         return column_of(name, heading, width, lambda: rules.column(name), spell, priority, text)
 
-    def condition_keys() -> NDArray[Any]:
-        return rules.column("condition")
-
     return [
-        Column(
-            "condition", "condition", min(bits, CONDITION_WIDTH), conditions, condition_keys, 0, True, bits
-        ),
-        field("action", "act", 3, str, 0),
+        condition_column(rules.conditions),
+        action_column(rules.column("action"), action_names),
         field("prediction", "predicts", payoff_width(rules.column("prediction")), number, 1),
         field("error", "error", 6, spell_error, 4),
         field("fitness", "fitness", 6, fraction, 5),

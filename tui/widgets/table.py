@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.message import Message
 
+from tui.keys import command
 from tui.theme import palette
 from tui.widgets.lines import Line, Scrolled
 
@@ -61,16 +62,16 @@ class Table(Scrolled, can_focus=True):
     HEADINGS = 1
     DEFAULT_CSS = "Table { width: 1fr; height: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "move(-1)", "Previous row", show=False, id="table.up"),
-        Binding("down", "move(1)", "Next row", show=False, id="table.down"),
-        Binding("pageup", "page(-1)", "Page up", show=False, id="table.page_up"),
-        Binding("pagedown", "page(1)", "Page down", show=False, id="table.page_down"),
-        Binding("home", "end(-1)", "First row", show=False, id="table.first"),
-        Binding("end", "end(1)", "Last row", show=False, id="table.last"),
-        Binding("left", "sort_beside(-1)", "Sort by the column to the left", show=False, id="table.left"),
-        Binding("right", "sort_beside(1)", "Sort by the column to the right", show=False, id="table.right"),
-        Binding("i", "reverse", "Invert the order", show=False, id="table.reverse"),
-        Binding("enter", "choose", "Open the row", show=False, id="table.choose"),
+        command("table.up", "up", "move(-1)", "Previous row"),
+        command("table.down", "down", "move(1)", "Next row"),
+        command("table.page_up", "pageup", "page(-1)", "Page up"),
+        command("table.page_down", "pagedown", "page(1)", "Page down"),
+        command("table.first", "home", "end(-1)", "First row"),
+        command("table.last", "end", "end(1)", "Last row"),
+        command("table.left", "left", "sort_beside(-1)", "Sort by the column to the left"),
+        command("table.right", "right", "sort_beside(1)", "Sort by the column to the right"),
+        command("table.reverse", "i", "reverse", "Invert the order"),
+        command("table.choose", "enter", "choose", "Open the row"),
     ]
 
     class Moved(Message):
@@ -85,6 +86,7 @@ class Table(Scrolled, can_focus=True):
         self.columns: Sequence[Column] = ()
         self.rows: Rows = np.zeros(0, np.intp)  # those that are listed, in order
         self.pinned: int | None = None  # the id that the cursor stays on
+        self.needed: list[str] = []  # the columns last drawn
         self.empty = ""  # said when there are no rows
         self.lost = ""  # said in place of the pinned row, when it is not listed
         self._ids = self._listed = self.rows
@@ -108,6 +110,10 @@ class Table(Scrolled, can_focus=True):
         if id is None:
             self._cursor = self.top = 0
         self._arrange()
+
+    def clear(self) -> None:
+        self._listed = self._listed[:0]
+        self.pin(None)
 
     def sort_by(self, name: str, descending: bool) -> None:
         self.sort, self.descending = name, descending
@@ -140,6 +146,7 @@ class Table(Scrolled, can_focus=True):
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         colours, fitted = palette(self.app), self._fitted()
+        self.needed = [column.name for column, _ in fitted]
         heading = []
         for column, room in fitted:
             arrow = ("▼" if self.descending else "▲") * (column.name == self.sort)

@@ -1,0 +1,201 @@
+"""The tab that compares the population with an earlier one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from rich.segment import Segment
+from rich.text import Text
+
+from tui.dialogs import Choice, Choose
+from tui.inspector import detail
+from tui.inspector.sheet import Sheet
+from tui.session import Session
+from tui.views import load_run
+from tui.widgets.diagnosis import offers
+from tui.widgets.page import Block
+from tui.widgets.rule_table import action_column, column_of, condition_column, payoff_width, whole
+from tui.widgets.table import Table
+from worlds.bits import Patterns
+from worlds.errors import InputError
+from worlds.text import plain
+from xcs_core.analysis import Analysis, Diff, PolicyChange, diff
+from xcs_core.numbers import counted, number
+from xcs_core.rules import Classifier, Rules
+from xcs_core.views import PopulationView
+
+if TYPE_CHECKING:
+    from xcs_core import Run
+
+KINDS = BORN, LOST, CHANGED = "born", "lost", "changed"
+LISTED_MOVES = 40
+
+
+class Changes:
+    """A difference as one table: the rules born, then those lost, then those changed."""
+
+    def __init__(self, diff: Diff) -> None:
+        self.diff = diff
+        parts = diff.born, diff.lost, diff.after
+        fixed, ones = (
+            np.concatenate([getattr(part.conditions, side) for part in parts]) for side in ("fixed", "ones")
+        )
+        self.rules = Rules(
+            Patterns(diff.born.conditions.bits, fixed, ones), np.concatenate([part.table for part in parts])
+        )
+        self.kinds = np.repeat(KINDS, list(map(len, parts)))
+        self.columns = {"change": self.kinds, "action": self.rules.column("action")}
+        for name, absent in (("prediction", np.nan), ("fitness", np.nan), ("numerosity", 0)):
+            before = [np.full(len(diff.born), absent), diff.lost.column(name), diff.before.column(name)]
+            self.columns[f"{name}_before"] = np.concatenate(before)
+            self.columns[f"{name}_after"] = np.where(self.kinds == LOST, absent, self.rules.column(name))
+        # Two populations may give one id to different rules, so a row goes by its condition and action.
+        keys = np.column_stack([fixed, ones, self.rules.column("action").astype(np.uint64)])
+        self.ids = np.array([hash(key.tobytes()) for key in keys], np.int64)
+
+
+@lru_cache(3)
+def _changes(before: PopulationView, after: PopulationView) -> Changes | str:
+    """The changes, or why there can be none."""
+
+    try:
+        return Changes(diff(before, after))
+    except InputError as error:
+        return str(error)
+
+
+class ChangeSheet(Sheet):
+    TITLE = "Changes"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = Table("gain", descending=True)
+        self._label = ""
+        self._before: list[PopulationView] = []
+
+    async def ask(self) -> bool:
+        """Let the user pick what to compare with. Call it in a worker."""
+        from tui.dialogs.picker import PickFile
+
+        app, session = self.table.app, self.session
+        choices = [
+            Choice("file", "A snapshot…", "s"),
+            Choice("now", "This moment", "n", "then run on, and see what changes"),
+        ]
+        if earlier := session.earlier:
+            choices.append(
+                Choice("earlier", "The run before", "b", f"{earlier.world.name}, trial {earlier.trials:,}")
+            )
+        choice = await app.push_screen_wait(Choose("Compare with", choices))
+        spec = (
+            await app.push_screen_wait(PickFile("Compare with", "A snapshot")) if choice == "file" else None
+        )
+
+        def take(run: Run, label: str) -> tuple[str, list[PopulationView]]:
+            return plain(f"{label}trial {run.trials:,}"), [each.view() for each in run.populations]
+
+        async def work() -> None:
+            if spec:
+                path = Path(spec.strip())
+                self._label, self._before = await session.aside(
+                    lambda: take(load_run(path), f"{path.name}, ")
+                )
+            elif choice == "earlier" and earlier:
+                self._label, self._before = await session.aside(lambda: take(earlier, "the run before, "))
+            elif timeline := session.runner.timeline:
+                self._label, self._before = await session.runner.do(lambda: take(timeline.run, ""))
+            session.reanalyse()
+
+        return bool(spec or choice in ("now", "earlier")) and await session.spawn(work())
+
+    def prepare(self, analysis: Analysis) -> Changes | str:
+        if not self._before:
+            return ""
+        before = next((view for view in self._before if view.name == analysis.view.name), None)
+        return (
+            _changes(before, analysis.view)
+            if before
+            else f"There was no population {analysis.view.name!r} then."
+        )
+
+    def show(self) -> str:
+        changes = self.prepare(self.analysis)
+        if isinstance(changes, str):
+            self.table.empty = "Nothing to compare with."
+            self.table.show_rows([], np.zeros(0, int))
+            return ""
+        values, colours = changes.columns, self.colours
+        signs = {
+            BORN: Segment("+ born", colours.good),
+            LOST: Segment("− lost", colours.bad),
+            CHANGED: Segment("~"),
+        }
+        width = payoff_width(np.append(values["prediction_before"], values["prediction_after"]))
+        gains = values["numerosity_after"] - values["numerosity_before"]
+
+        def side(name: str, heading: str, width: int, priority: int) -> Any:
+            spell = whole if name.startswith("numerosity") else number
+            return column_of(name, heading, width, lambda: values[name], spell, priority)
+
+        columns = [
+            column_of("change", "change", 6, lambda: changes.kinds, signs.__getitem__, text=True),
+            condition_column(changes.rules.conditions),
+            action_column(values["action"], self.analysis.view.problem.action_names),
+            side("prediction_before", "predicted", width, 3),
+            side("prediction_after", "predicts", width, 2),
+            side("numerosity_before", "was", 4, 4),
+            side("numerosity_after", "num", 4, 1),
+            column_of("gain", "gain", 5, lambda: gains, "{:+}".format, 1),
+            side("fitness_before", "fit was", 8, 6),
+            side("fitness_after", "fitness", 8, 5),
+        ]
+        self.table.empty, self.table.lost = "No rule has changed.", "That rule no longer differs"
+        self.table.show_rows(columns, changes.ids)
+        return counted(len(changes.ids), "change")
+
+    def summary(self) -> Iterator[Block]:
+        changes = self.prepare(self.analysis)
+        if isinstance(changes, str):
+            offer = offers(
+                self.table.app, ("inspector.compare", "picks a snapshot, or this moment, to compare with.")
+            )
+            yield Text.assemble((f"{plain(changes)} " * bool(changes), self.colours.warning), offer)
+        else:
+            yield Text.assemble((f"Since {self._label}: ", self.colours.heading), changes.diff.summary)
+
+    def detail(self) -> Iterator[Block]:
+        yield from self.summary()
+        if isinstance(changes := self.prepare(self.analysis), str):
+            return
+        policy = changes.diff.policy
+        yield from map(self._move, policy[:LISTED_MOVES])
+        if len(policy) > LISTED_MOVES:
+            yield Text(f"  and {len(policy) - LISTED_MOVES:,} more")
+        if rule := self.rule:
+            yield Text()
+            yield from detail.describe(
+                self.table.app, self.analysis, rule, changes.kinds[self.table.row] != LOST
+            )
+
+    def _move(self, change: PolicyChange) -> Text:
+        world, colours = self.analysis.view.problem, self.colours
+        before, after = (
+            "none" if each is None else world.action_name(each) for each in (change.before, change.after)
+        )
+        sign = ("  ✓ ", colours.good) if change.is_right else ("  ✗ ", colours.bad)
+        return Text.assemble(sign, plain(f"state {change.state}: action {before} → {after}"))
+
+    def export(self) -> dict[str, list[Any]]:
+        if isinstance(changes := self.prepare(self.analysis), str):
+            return {}
+        columns = {"condition": changes.rules.column("condition")} | changes.columns
+        return {name: values[self.table.rows].tolist() for name, values in columns.items()}
+
+    @property
+    def rule(self) -> Classifier | None:
+        changes = self.prepare(self.analysis)
+        return None if isinstance(changes, str) or self.table.row is None else changes.rules[self.table.row]

@@ -1,0 +1,139 @@
+"""The coverage table: a row for each state and action."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.segment import Segment
+from rich.text import Text
+
+from tui.inspector import detail
+from tui.inspector.sheet import Sheet
+from tui.session import Session
+from tui.widgets.diagnosis import offers
+from tui.widgets.page import Block
+from tui.widgets.rule_table import CONDITION_WIDTH, action_column, column_of, payoff_width, shortened
+from tui.widgets.table import Cell, Column, Rows, Table
+from worlds.text import plain
+from xcs_core.analysis.tables import coverage_table
+from xcs_core.numbers import compact, counted, number, percent
+from xcs_core.rules import Classifier
+
+LISTED_RULES = 30
+
+
+class CoverageSheet(Sheet):
+    """A row's number is its state's times the number of actions, plus its action."""
+
+    TITLE = "Coverage"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = Table("state")
+
+    @property
+    def cell(self) -> tuple[int, int] | None:
+        return None if self.table.row is None else divmod(self.table.row, self.analysis.view.problem.actions)
+
+    @property
+    def cell_name(self) -> str:
+        if not self.cell:
+            return ""
+        (state, action), world = self.cell, self.analysis.view.problem
+        return plain(f"state {world.states[state].id}, action {world.action_name(action)}")
+
+    def show(self) -> str:
+        view, coverage, colours = self.analysis.view, self.analysis.coverage, self.colours
+        world, cells = view.problem, np.arange(coverage.payoff.size)
+        states, actions = np.divmod(cells, world.actions)
+        taken, optimal = coverage.greedy[states] == actions, view.solution.optimal.ravel()
+        # In this order, so that sorting brings the wrong moves to the top.
+        moves = np.select([taken & coverage.wrong[states], optimal & ~taken, taken], [0, 1, 2], 3)
+        marks = [
+            Segment("✗ wrong", colours.bad),
+            Segment("optimal", colours.muted),
+            Segment("✓ taken", colours.good),
+            "",
+        ]
+        leaders = coverage.most_numerous.ravel()
+
+        def measure(
+            name: str, heading: str, width: int, spell: Callable[[Any], Cell], priority: int
+        ) -> Column:
+            return column_of(name, heading, width, getattr(coverage, name).ravel, spell, priority)
+
+        def error(value: float) -> Segment:
+            off = value > coverage.tolerance
+            return Segment("! " * off + percent(value), colours.warning if off else None)
+
+        def conditions(rows: Rows, width: int) -> list[str]:
+            return [
+                shortened(view.rules[row].condition, width) if row >= 0 else "–"
+                for row in leaders[rows].tolist()
+            ]
+
+        def condition_keys() -> NDArray[Any]:
+            return np.append(view.rules.column("condition"), "")[leaders]
+
+        name_width = min(12, max(len(state.id) for state in world.states))
+        columns = [
+            column_of(
+                "state", "state", name_width, lambda: states, lambda at: plain(world.states[at].id), text=True
+            ),
+            action_column(actions, world.action_names),
+            measure("prediction", "predicted", payoff_width(coverage.prediction), number, 1),
+            measure("payoff", "true", payoff_width(coverage.payoff), number, 1),
+            measure("error", "error", 6, error, 3),
+            column_of("move", "move", 7, lambda: moves, lambda move: marks[move], 2, text=True),
+            measure("micro", "micro", 5, compact, 5),
+            measure("macro", "macro", 5, compact, 6),
+            Column(
+                "rule",
+                "top rule",
+                min(world.bits, CONDITION_WIDTH),
+                conditions,
+                condition_keys,
+                4,
+                True,
+                world.bits,
+            ),
+        ]
+        live = np.flatnonzero(coverage.live[states])
+        self.table.show_rows(columns, cells, live)
+        return f"{coverage.right.sum():,} of {len(live):,} right"
+
+    def summary(self) -> Iterator[Block]:
+        if not self.cell:
+            return
+        (state, action), coverage, text = self.cell, self.analysis.coverage, f"In {self.cell_name}: "
+        if rules := len(self.analysis.rules_in(state, action)):
+            text += (
+                f"{counted(rules, 'rule')}, predicting {number(coverage.prediction[state, action])} "
+                f"for a true payoff of {number(coverage.payoff[state, action])}.  "
+            )
+            yield Text.assemble(text, offers(self.table.app, ("table.choose", "lists them")))
+        else:
+            yield Text(f"{text}no rule matches.")
+
+    def detail(self) -> Iterator[Block]:
+        yield from self.summary()
+        if self.cell:
+            analysis, rows = self.analysis, self.analysis.rules_in(*self.cell)
+            yield Text()
+            for row in rows[np.argsort(-analysis.column("numerosity")[rows], kind="stable")][:LISTED_RULES]:
+                rule, (label, style) = analysis.view.rules[row], detail.verdict(analysis, row, self.colours)
+                figures = f" {rule.numerosity:>5}× {number(rule.prediction):>10}  "
+                yield Text.assemble(shortened(rule.condition, 24), figures, (label, style or ""))
+
+    def export(self) -> dict[str, list[Any]]:
+
+        # That table has the same rows, in the order of their numbers.
+        order = np.searchsorted(np.sort(self.table.rows), self.table.rows).tolist()
+        return {name: [values[at] for at in order] for name, values in coverage_table(self.analysis).items()}
+
+    @property
+    def rule(self) -> Classifier | None:
+        if self.cell and (row := self.analysis.coverage.most_numerous[self.cell]) >= 0:
+            return self.analysis.view.rules[row]
+        return None

@@ -1,0 +1,138 @@
+"""The tabs that list rules: all that pass the filter, and the dominant ones."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.segment import Segment
+from rich.text import Text
+
+from tui.inspector import detail
+from tui.inspector.sheet import Sheet
+from tui.session import Session
+from tui.theme import Palette
+from tui.widgets.diagnosis import diagnosis
+from tui.widgets.page import Block
+from tui.widgets.rule_table import RuleTable, column_of, fraction, payoff_width, rule_columns, whole
+from tui.widgets.table import Column, Rows
+from worlds.errors import InputError
+from xcs_core.analysis import Analysis
+from xcs_core.analysis.query import select
+from xcs_core.analysis.tables import rule_table
+from xcs_core.numbers import counted, number, percent
+from xcs_core.rules import Classifier
+
+FINE_THRESHOLD = 1e-3  # under it, four decimals would not tell accurate rules from the rest
+
+
+@lru_cache(3)
+def _values(analysis: Analysis) -> Callable[[str], NDArray[Any]]:
+    return cache(analysis.column)
+
+
+def columns(analysis: Analysis, colours: Palette) -> list[Column]:
+    """A rule's own columns, with the analysis's among them."""
+    view, values = analysis.view, _values(analysis)
+    fine = view.parameters.error_threshold < FINE_THRESHOLD
+    own = rule_columns(view.rules, partial(number, digits=1) if fine else fraction, view.problem.action_names)
+    width = payoff_width(view.solution.payoffs)
+
+    def verdicts(rows: Rows, _width: int) -> list[Segment]:
+        return [Segment(*detail.verdict(analysis, row, colours)) for row in rows.tolist()]
+
+    def found(name: str, heading: str, width: int, spell: Callable[[Any], str], priority: int) -> Column:
+        return column_of(name, heading, width, partial(values, name), spell, priority)
+
+    return [
+        *own[:3],
+        found("payoff_min", "true min", width, number, 12),
+        found("payoff_max", "true max", width, number, 12),
+        *own[3:7],
+        Column("verdict", "verdict", 15, verdicts, partial(values, "verdict"), 3, text=True),
+        found("vote", "vote", 4, percent, 7),
+        found("states", "states", 4, whole, 8),
+        found("wildcards", "#", 4, str, 16),
+        *own[7:],
+    ]
+
+
+class RuleSheet(Sheet):
+    TITLE = "Rules"
+    table: RuleTable
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = RuleTable("numerosity", descending=True)
+        self.filter = ""
+        self.cell: tuple[int, int] | None = None  # a state and an action, whose rules alone are listed
+        self.problem = ""  # why the filter cannot be used
+
+    def prepare(self, analysis: Analysis) -> object:
+        return analysis.dominant_mask, [
+            _values(analysis)(name) for name in self.table.needed if name != "condition"
+        ]
+
+    def show(self) -> str:
+
+        analysis, run = self.analysis, self.session.run
+        rules, sets = analysis.view.rules, {}
+        if run and run.step and (step := run.step.step).population == run.population:
+            sets = {"M": step.match_set.column("id"), "A": step.action_set.column("id")}
+        try:
+            rows, self.problem = select(analysis, self.filter, "", sets) if self.filter else None, ""
+        except InputError as error:
+            rows, self.problem = None, str(error)
+        if self.cell:
+            within = analysis.rules_in(*self.cell)
+            rows = within if rows is None else np.intersect1d(rows, within)
+        self.table.empty = (
+            "No rule passes the filter." if len(rules) else "No rules yet: the first step makes some."
+        )
+        self.table.show(rules, rows, columns(analysis, self.colours))
+        return ("" if rows is None else f"{len(rows):,} of ") + counted(len(rules), "rule")
+
+    def summary(self) -> Iterator[Block]:
+        if self.table.row is not None:
+            yield Text(self.analysis.explain(self.table.row))
+        elif rule := self.rule:
+            yield Text(f"When last seen: {detail.vitals(rule)}.")
+
+    def detail(self) -> Iterator[Block]:
+        if rule := self.rule:
+            yield from detail.describe(self.table.app, self.analysis, rule)
+
+    def export(self) -> dict[str, list[Any]]:
+
+        return rule_table(self.analysis, self.table.rows)
+
+    @property
+    def rule(self) -> Classifier | None:
+        return self.table.rule
+
+
+class DominantSheet(RuleSheet):
+    TITLE = "Dominant"
+    SHORT = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table.sort = ""  # the strongest first
+
+    def prepare(self, analysis: Analysis) -> object:
+        strongest = [(each.effect, each.evidence) for each in analysis.dominant[:4]]
+        return super().prepare(analysis), analysis.diagnosis, strongest
+
+    def show(self) -> str:
+        analysis = self.analysis
+        rows = np.array([each.row for each in analysis.dominant], np.intp)
+        self.table.empty = "No rule is dominant."
+        self.table.show(analysis.view.rules, rows, columns(analysis, self.colours))
+        return f"{len(rows):,} dominant"
+
+    def detail(self) -> Iterator[Block]:
+        if self.rule:
+            yield from super().detail()
+        else:
+            yield diagnosis(self.table.app, self.analysis, in_full=True)

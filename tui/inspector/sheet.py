@@ -1,0 +1,50 @@
+"""What each of the inspector's tabs provides: a table, and words on the row under the cursor."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from tui.session import Session
+from tui.theme import Palette, palette
+from tui.widgets.page import Block
+from tui.widgets.table import Table
+from xcs_core.analysis import Analysis
+from xcs_core.rules import Classifier
+
+
+class Sheet:
+    TITLE: ClassVar[str]
+    SHORT: ClassVar[bool] = False  # it has few rows, so the detail always has room beneath them
+
+    table: Table
+    analysis: Analysis  # the one last shown; nothing below `show` is asked for until there is one
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    @property
+    def colours(self) -> Palette:
+        return palette(self.table.app)
+
+    def prepare(self, analysis: Analysis) -> object:
+        """The slow part of `show`, done beforehand in another thread."""
+        return None
+
+    def show(self) -> str:
+        """Fill the table from `analysis`, and say how many rows it has."""
+        raise NotImplementedError
+
+    def summary(self) -> Iterable[Block]:
+        """A few lines on the row under the cursor."""
+        return self.detail()
+
+    def detail(self) -> Iterable[Block]:
+        raise NotImplementedError
+
+    def export(self) -> dict[str, list[Any]]:
+        """The listed rows, in their order, by column."""
+        raise NotImplementedError
+
+    @property
+    def rule(self) -> Classifier | None:
+        """The rule that the cursor stands for."""
+        return None

@@ -1,0 +1,88 @@
+"""Plots over the states of a population's own problem, the farthest from the end first."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui.charts import Chart, Mark, Series
+from tui.theme import Palette
+from worlds.text import plain
+from xcs_core.analysis import Analysis
+from xcs_core.numbers import counted, number, percent
+
+ORDER = "far → near the end"
+
+
+class States:
+    def __init__(self, analysis: Analysis, colours: Palette) -> None:
+        self.analysis, self.view, self.colours = analysis, analysis.view, colours
+        live = np.flatnonzero(analysis.coverage.live)
+        self.order = live[np.argsort(-self.view.solution.steps[live].round(6), kind="stable")]
+        self.x = np.arange(len(self.order))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        states = self.view.problem.states
+        return [plain(states[state].id) for state in self.order.tolist()]
+
+    def payoffs(self, worst: bool) -> Chart:
+        coverage, colours = self.analysis.coverage, self.colours
+        true = coverage.payoff[self.order]
+        actions = true.argmin(axis=1) if worst else self.view.solution.optimal[self.order].argmax(axis=1)
+        learnt = coverage.prediction[self.order, actions]
+        wrong, right = coverage.wrong[self.order], coverage.right[self.order, actions]
+        kinds = [
+            ("right", right & ~wrong, colours.accent, "●"),
+            ("off", ~right & ~wrong, colours.warning, "○"),
+            ("wrong move", wrong, colours.bad, "×"),
+        ]
+        return Chart(
+            f"Payoff of {'worst' if worst else 'best'} action",
+            [
+                Series("true", self.x, true[self.x, actions], colours.good),
+                *(Series(label, self.x[own], learnt[own], style, mark) for label, own, style, mark in kinds),
+            ],
+            f"states, {ORDER}",
+            names=self._names,
+        )
+
+    def _by_action_set(self, title: str, values: NDArray[np.float64], note: str, percent: bool) -> Chart:
+        heights = values[self.order].ravel()
+        return Chart(
+            title,
+            [Series("", np.arange(len(heights)), heights, self.colours.accent, Mark.BARS)],
+            f"action sets, {ORDER}",
+            names=np.repeat(self._names, values.shape[1]).tolist(),
+            note=note,
+            percent=percent,
+            y_holds=(0, 1),
+        )
+
+    def numerosity(self) -> Chart:
+        micro = self.analysis.coverage.micro
+        note = f"mean {number(micro[self.order].mean(), 3)}" if len(self.order) else ""
+        return self._by_action_set("Numerosity per action set", micro, note, percent=False)
+
+    def dominance(self, with_share: bool) -> Chart:
+        analysis = self.analysis
+        note = f"mean {percent(analysis.mean_dominance)}"
+        if with_share:
+            note += f" · {percent(analysis.optimal_share)} of {counted(len(analysis.optimal), 'rule')} found"
+        return self._by_action_set("Dominance of [O]", analysis.dominance, note, percent=True)
+
+    def wrong_moves(self, recent: bool) -> Chart:
+        view = self.view
+        wrong, visits = (
+            (view.recent_wrong_moves, view.recent_visits) if recent else (view.wrong_moves, view.visits)
+        )
+        shares = wrong[self.order] / np.maximum(visits[self.order], 1)
+        return Chart(
+            "Wrong moves per visit",
+            [Series("", self.x, shares if visits.any() else shares * np.nan, self.colours.bad, Mark.BARS)],
+            f"states, {ORDER}",
+            names=self._names,
+            note=f"{wrong.sum():,} {'of late' if recent else 'since the start'}",
+            percent=True,
+            y_holds=(0, 0.05),
+        )

@@ -1,0 +1,65 @@
+"""One line of names, of which one is current."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.message import Message
+
+from tui.theme import palette
+from tui.widgets.lines import Line, Lines
+from worlds.text import plain
+
+
+class Tabs(Lines):
+    """Where they do not all fit, those around the current one are shown. The owner binds the keys."""
+
+    DEFAULT_CSS = "Tabs { height: 1; }"
+
+    class Picked(Message):
+        def __init__(self, tabs: "Tabs", index: int) -> None:
+            super().__init__()
+            self.tabs, self.index = tabs, index
+
+        @property
+        def control(self) -> "Tabs":
+            return self.tabs
+
+    _labels: Sequence[str] = ()
+    _current = 0
+
+    def show(self, labels: Sequence[str], current: int) -> None:
+        self._labels, self._current = labels, current
+        self.redraw()
+
+    def _parts(self, width: int) -> list[tuple[str, int]]:
+        """Each piece of the line, with the tab that a click on it picks."""
+        names = [f" {plain(label)} " for label in self._labels]
+        first, end, used = 0, 0, 0
+        for index, name in enumerate(names):
+            if index > self._current and used + cell_len(name) > width - 2:
+                break
+            end, used = index + 1, used + cell_len(name)
+            while used > width - 2 and first < self._current:
+                first, used = first + 1, used - cell_len(names[first])
+        parts = [("◂", first - 1)] * (first > 0)
+        parts += [(names[index], index) for index in range(first, end)]
+        return parts + [("▸", end)] * (end < len(names))
+
+    def draw(self, width: int, height: int) -> Sequence[Line]:
+        colours = palette(self.app)
+        current = colours.heading + Style(reverse=True)
+        line = [
+            Segment(text, current if tab == self._current else colours.muted)
+            for text, tab in self._parts(width)
+        ]
+        return [list(Segment.simplify(line))]
+
+    def on_click(self, event: events.Click) -> None:
+        x = event.x
+        for text, tab in self._parts(self.size.width):
+            if (x := x - cell_len(text)) < 0:
+                self.post_message(self.Picked(self, tab))
+                return

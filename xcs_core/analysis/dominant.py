@@ -120,7 +120,9 @@ class Dominant:
 
     def _early_accuracy(self) -> Evidence:
         curve = self._analysis.smoothed_curve
-        errors = curve.error[(curve.trial <= self.birth_trial)]
+        # Below the top of a hierarchy, the curve counts episodes.
+        episodes = curve.trial.max(initial=0) / max(self._analysis.view.trials, 1)
+        errors = curve.error[curve.trial <= self.birth_trial * episodes]
         early = not len(errors) or errors.min() > SETTLED
         born = f"Born in trial {self.birth_trial:,}, {'before' if early else 'after'} the payoffs had settled"
         if len(errors):

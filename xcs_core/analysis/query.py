@@ -1,15 +1,18 @@
-"""The one language for filtering and sorting rules."""
+"""The one language for filtering and sorting rules, and the other tables."""
 
 import math
 import operator
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from worlds.bits import Patterns
 from worlds.errors import InputError, suggestion
+from worlds.model import World
 from xcs_core.analysis.matching import Flags, Indices, symbols
 from xcs_core.analysis.population import Analysis
 from xcs_core.analysis.verdicts import Verdict
@@ -26,8 +29,9 @@ numerosity>10  vote>=50%         any column, with < <= = != >= >
 
 Sets = Mapping[str, Collection[int] | NDArray[np.integer[Any]]]
 
-_VERDICTS = {str(verdict): verdict for verdict in Verdict}
-_ORIGINS = {origin.name.lower(): origin for origin in Origin}
+_VERDICTS: dict[str, int] = {str(verdict): verdict for verdict in Verdict}
+_TRUTHS: dict[str, int] = {"false": 0, "true": 1}
+_ORIGINS: dict[str, int] = {origin.name.lower(): origin for origin in Origin}
 _SYMBOLS = {"p": "prediction", "f": "fitness", "n": "numerosity", "as": "action_set_size", "a": "action"}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _VALUE = r"""(?:"[^"]*"|[^\s,"]+)"""
@@ -37,6 +41,21 @@ _TERM = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class _Subject:
+    """What a query asks about."""
+
+    world: World
+    columns: Collection[str]
+    column: Callable[[str], NDArray[Any]]
+    in_states: Callable[[Flags], Flags]
+    words: Collection[str]  # that stand alone as terms
+    word: Callable[[str], Flags]
+    order: NDArray[Any]  # of ties
+    conditions: Patterns | None = None
+    sets: Sets | None = None
+
+
 def select(
     analysis: Analysis, filter: str = "", sort: str = "-numerosity", sets: Sets | None = None
 ) -> Indices:
@@ -44,17 +63,52 @@ def select(
 
     `sort` lists columns with commas; a leading - puts the largest first. Ties keep their order by id.
     """
-    kept = np.ones(len(analysis.view.rules), np.bool_)
+    rules = _Subject(
+        world=analysis.view.problem,
+        columns=COLUMNS,
+        column=analysis.column,
+        in_states=lambda chosen: analysis.reach.by_rule(np.logical_or, chosen[analysis.reach.states]),
+        words=(*_VERDICTS, "dominant"),
+        word=lambda word: analysis.verdicts == _VERDICTS[word] if word in _VERDICTS else analysis.dominant_mask,
+        order=analysis.column("id"),
+        conditions=analysis.view.rules.conditions,
+        sets=sets,
+    )
+    return _select(rules, filter, sort)
+
+
+def select_from(world: World, table: dict[str, list[Any]], filter: str = "", sort: str = "") -> dict[str, list[Any]]:
+    """The same for any other table. Its columns of true and false are terms by themselves."""
+    columns = {name: np.array(values) for name, values in table.items()}
+    if "state" in table:
+        columns["state"] = np.array([world.index[state] for state in table["state"]], np.intp)
+    conditions = Patterns.parse(table["condition"], world.bits, wildcard="#") if "condition" in table else None
+    subject = _Subject(
+        world=world,
+        columns=columns,
+        column=columns.__getitem__,
+        in_states=lambda chosen: chosen[columns["state"]],
+        words=[name for name, values in columns.items() if values.dtype == np.bool_],
+        word=columns.__getitem__,
+        order=np.arange(len(next(iter(table.values())))),
+        conditions=conditions,
+    )
+    rows = _select(subject, filter, sort).tolist()
+    return {name: [values[row] for row in rows] for name, values in table.items()}
+
+
+def _select(subject: _Subject, filter: str, sort: str) -> Indices:
+    kept = np.ones(len(subject.order), np.bool_)
     for term in _TERM.finditer(filter):
         if term["word"]:
-            passes = _word(analysis, term["word"], sets or {})
+            passes = _word(subject, term["word"])
         else:
             values = [value.strip('"') for value in re.findall(_VALUE, term["values"])]
-            passes = _comparison(analysis, term["name"], term["sign"], values)
+            passes = _comparison(subject, term["name"], term["sign"], values)
         kept &= ~passes if term["no"] else passes
     rows = np.flatnonzero(kept)
-    keys = [_sort_key(analysis, name, rows) for name in sort.replace(",", " ").split()]
-    return rows[np.lexsort([analysis.column("id")[rows], *reversed(keys)])]
+    keys = [_sort_key(subject, name, rows) for name in sort.replace(",", " ").split()]
+    return rows[np.lexsort([subject.order[rows], *reversed(keys)])]
 
 
 def _choose(word: str, known: Collection[str], what: str) -> str:
@@ -71,37 +125,34 @@ def _choose(word: str, known: Collection[str], what: str) -> str:
     raise InputError(f"There is no {what} {word[:40]!r}. {suggestion(word.lower(), known)}")
 
 
-def _column(name: str, *others: str) -> str:
-    return _SYMBOLS.get(name.lower()) or _choose(name, (*COLUMNS, *others), "column")
+def _column(subject: _Subject, word: str, *others: str) -> str:
+    known = dict.fromkeys((*subject.columns, *others))
+    symbol = _SYMBOLS.get(word.lower(), "")
+    return symbol if symbol in known else _choose(word, known, "column")
 
 
-def _sort_key(analysis: Analysis, word: str, rows: Indices) -> NDArray[Any]:
-    name = _column(word.lstrip("+-"))
-    values = analysis.column(name)[rows]
-    if name == "condition":
+def _sort_key(subject: _Subject, word: str, rows: Indices) -> NDArray[Any]:
+    values = subject.column(_column(subject, word.lstrip("+-")))[rows]
+    if values.dtype.kind in "Ub":
         values = np.unique(values, return_inverse=True)[1]
     return -values if word.startswith("-") else values
 
 
-def _word(analysis: Analysis, word: str, sets: Sets) -> Flags:
-    if not word.strip("01#*"):
-        return _pattern(analysis, word)
+def _word(subject: _Subject, word: str) -> Flags:
+    if subject.conditions is not None and word[0] in "01#*":
+        return _pattern(subject.conditions, word)
     if word.upper() in ("[M]", "[A]"):
-        if (ids := sets.get(word[1].upper())) is None:
-            raise InputError(
-                f"There is no {word.upper()} here: it exists only after a step in the workbench."
-            )
-        return np.isin(analysis.column("id"), list(ids))
-    if re.search("[<>=:]", word):
+        if (ids := (subject.sets or {}).get(word[1].upper())) is None:
+            raise InputError(f"There is no {word.upper()} here: it exists only after a step in the workbench.")
+        return np.isin(subject.column("id"), list(ids))
+    if re.search("[<>=:]", word) or (word.lower() in subject.columns and word.lower() not in subject.words):
         raise InputError(f"{word[:40]!r} is not a whole comparison. Write one like numerosity>10.")
-    if word.lower() in COLUMNS:
-        raise InputError(f"{word} needs something to be compared with, as in numerosity>10 or action=1.")
-    name = _choose(word, (*_VERDICTS, "dominant"), "filter")
-    return analysis.dominant_mask if name == "dominant" else np.asarray(analysis.verdicts == _VERDICTS[name])
+    if not subject.words:
+        raise InputError(f"There is no filter {word[:40]!r}. Compare a column: {', '.join(subject.columns)}.")
+    return subject.word(_choose(word, subject.words, "filter"))
 
 
-def _pattern(analysis: Analysis, pattern: str) -> Flags:
-    conditions = analysis.view.rules.conditions
+def _pattern(conditions: Patterns, pattern: str) -> Flags:
     if len(pattern) != conditions.bits or pattern.strip("01#*"):
         raise InputError(
             f"The pattern {pattern[:40]!r} should be {conditions.bits} symbols, each 0, 1, # or * for any."
@@ -110,43 +161,43 @@ def _pattern(analysis: Analysis, pattern: str) -> Flags:
     return np.asarray(((symbols(conditions) == wanted) | (wanted == 3)).all(axis=1))
 
 
-def _comparison(analysis: Analysis, word: str, sign: str, values: list[str]) -> Flags:
-    name = _column(word, "state")
+def _comparison(subject: _Subject, word: str, sign: str, values: list[str]) -> Flags:
+    name = _column(subject, word, *["state"] * ("states" in subject.columns))
     if sign not in _ORDERS:
-        passes = np.logical_or.reduce([_equal(analysis, name, value) for value in values])
+        passes = np.logical_or.reduce([_equal(subject, name, value) for value in values])
         return np.asarray(~passes if sign == "!=" else passes)
-    if name in ("state", "condition", "verdict", "origin"):
-        raise InputError(f"{name} has no order. Use = or !=.")
-    return np.asarray(_ORDERS[sign](analysis.column(name), _number(name, ",".join(values))))
+    if name in ("state", "verdict", "origin") or subject.column(name).dtype.kind == "U":
+        raise InputError(f"{name} has no order. Use = or !={', or a range as in state=0-7' * (name == 'state')}.")
+    return np.asarray(_ORDERS[sign](subject.column(name), _number(name, ",".join(values))))
 
 
-def _equal(analysis: Analysis, name: str, value: str) -> Flags:
-    world = analysis.view.problem
-    match name:
-        case "condition":
-            return _pattern(analysis, value)
-        case "state":
-            return analysis.reach.by_rule(np.logical_or, _states(analysis, value)[analysis.reach.states])
-        case "verdict":
-            wanted: float = _VERDICTS[_choose(value, _VERDICTS, name)]
-        case "origin":
-            wanted = _ORIGINS[_choose(value, _ORIGINS, name)]
-        case "action":
-            actions = {str(action): action for action in range(world.actions)}
-            actions = {text.lower(): action for action, text in enumerate(world.action_names)} | actions
-            if value.lower() not in actions:
-                raise InputError(f"There is no action {value[:40]!r}. {suggestion(value.lower(), actions)}")
-            wanted = actions[value.lower()]
-        case _:
-            wanted = _number(name, value)
-    column = analysis.column(name)
+def _equal(subject: _Subject, name: str, value: str) -> Flags:
+    if name == "state":
+        return subject.in_states(_states(subject.world, value))
+    if name == "condition" and subject.conditions is not None:
+        return _pattern(subject.conditions, value)
+    column = subject.column(name)
+    if column.dtype.kind == "U":
+        return np.asarray(column == value)
+    if name == "action":
+        return np.asarray(column == _action(subject.world, value.lower()))
+    if names := {"verdict": _VERDICTS, "origin": _ORIGINS}.get(name, _TRUTHS if column.dtype == np.bool_ else {}):
+        return np.asarray(column == names[_choose(value, names, f"{name} called")])
     # Tables show four digits, and what they show should be found.
-    return np.isclose(column, wanted, rtol=5e-4 if column.dtype.kind == "f" else 0, atol=0)
+    return np.isclose(column, _number(name, value), rtol=5e-4 if column.dtype.kind == "f" else 0, atol=0)
 
 
-def _states(analysis: Analysis, value: str) -> Flags:
+def _action(world: World, word: str) -> int:
+    actions = {name.lower(): action for action, name in enumerate(world.action_names)}
+    actions |= {str(action): action for action in range(world.actions)}
+    if word not in actions:
+        raise InputError(f"There is no action {word[:40]!r}. {suggestion(word, actions)}")
+    return actions[word]
+
+
+def _states(world: World, value: str) -> Flags:
     """A state by its id, or all those from one to another in the world's order."""
-    index = analysis.view.problem.index
+    index = world.index
     ends = [value] if value in index else re.split("[-–]", value, maxsplit=1)
     for end in ends:
         if end not in index:

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from xcs_core.analysis.matching import Indices
 from xcs_core.analysis.population import Analysis
 from xcs_core.analysis.query import COLUMNS
 from xcs_core.analysis.verdicts import Verdict
+from xcs_core.curves import History
 from xcs_core.rules import Origin
 
 Table = dict[str, list[Any]]
@@ -39,8 +41,29 @@ def coverage_table(analysis: Analysis) -> Table:
         "dominance": analysis.dominance[cells].tolist(),
         "greedy": (coverage.greedy[states] == actions).tolist(),
         "optimal": view.solution.optimal[cells].tolist(),
-        "most_numerous": [conditions[row] if row >= 0 else None for row in coverage.most_numerous[cells]],
+        "right": coverage.right[cells].tolist(),
+        "wrong_move": coverage.wrong[states].tolist(),
+        "most_numerous": [conditions[row] if row >= 0 else "" for row in coverage.most_numerous[cells]],
     }
+
+
+def wrong_move_table(analysis: Analysis) -> Table:
+    """Exploit decisions and how many were wrong, by state: since the start, and lately."""
+    view, states = analysis.view, analysis.answer.states
+    counts = ("visits", "wrong_moves", "recent_visits", "recent_wrong_moves")
+    return {
+        "state": [view.problem.states[state].id for state in states],
+        **{name: getattr(view, name)[states].tolist() for name in counts},
+    }
+
+
+def history_table(analysis: Analysis) -> Table:
+    """Every sample of every life history."""
+    table: Table = {field.name: [] for field in fields(History)}
+    for history in analysis.view.histories:
+        for name, values in table.items():
+            values += np.broadcast_to(getattr(history, name), len(history.trial)).tolist()
+    return table
 
 
 def records(table: Table) -> list[dict[str, Any]]:

@@ -13,6 +13,9 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 # In the order of --help: the name, the function, and a line about it.
 COMMANDS = (
+    ("solve", "solve:solve", "Give a world's exact payoffs, optimal policy and [O]."),
+    ("inspect", "inspect:inspect", "Diagnose a snapshot, and list its rules and coverage."),
+    ("diff", "diff:diff", "Compare the rules and policies of two snapshots."),
     ("worlds", "lists:worlds", "List the built-in worlds and their options."),
     ("parameters", "lists:parameters", "List the parameters, with their values in each preset."),
 )

@@ -8,7 +8,7 @@ from worlds.bits import Patterns
 from worlds.checks import aliased
 from worlds.graph import distances, reverse
 from worlds.model import World
-from worlds.payoffs import Solution
+from worlds.payoffs import Solution, solve
 from xcs_core.analysis.matching import Flags, Floats, Indices, MessageIndex
 
 SAME_PAYOFF = 1e-9  # relative
@@ -82,7 +82,12 @@ class Answer:
         return [tuple(states) for states in groups.values()]
 
 
-answer_to = lru_cache(maxsize=16)(Answer)
+answer_to = lru_cache(maxsize=64)(Answer)
+
+
+@lru_cache(maxsize=4)
+def answer_for(world: World, discount: float) -> Answer:
+    return Answer(world, solve(world, discount))
 
 
 def matched_states(world: World, condition: str) -> Floats:

@@ -19,12 +19,18 @@ RECENT = 100  # exploit trials
 
 
 class Health(StrEnum):
+    """From best to worst."""
+
+    HEALTHY = "healthy"  # every greedy move and every prediction is right
     EMPTY = "empty"
     LEARNING = "learning"  # something is wrong, and no rule is to blame
-    HEALTHY = "healthy"  # every greedy move and every prediction is right
     ALIASED = "aliased"  # no population could be healthy in this world
     MERGED = "merged"  # over-general rules control some action sets
     COLLAPSED = "collapsed"  # a fully general rule controls most
+
+    @property
+    def severity(self) -> int:
+        return list(Health).index(self)
 
 
 def health(analysis: "Analysis") -> Health:

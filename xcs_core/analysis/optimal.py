@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from worlds.model import World
-from worlds.payoffs import solve
-from xcs_core.analysis.answer import answer_to
+from xcs_core.analysis.answer import answer_for
 from xcs_core.analysis.cover import Coverer, elements
 from xcs_core.analysis.matching import distinct, symbols
 from xcs_core.rules import Classifier, Rules
@@ -31,7 +30,7 @@ class OptimalPopulation:
 @lru_cache(maxsize=64)
 def optimal_population(world: World, discount: float) -> OptimalPopulation:
     """One [O] of the world. There are usually many, all of the same size."""
-    answer = answer_to(world, solve(world, discount))
+    answer = answer_for(world, discount)
     messages = world.messages.take(answer.states)
     first, _ = distinct(messages.fixed, messages.ones)
     first.sort()

@@ -69,7 +69,9 @@ def select(
         column=analysis.column,
         in_states=lambda chosen: analysis.reach.by_rule(np.logical_or, chosen[analysis.reach.states]),
         words=(*_VERDICTS, "dominant"),
-        word=lambda word: analysis.verdicts == _VERDICTS[word] if word in _VERDICTS else analysis.dominant_mask,
+        word=lambda word: (
+            analysis.verdicts == _VERDICTS[word] if word in _VERDICTS else analysis.dominant_mask
+        ),
         order=analysis.column("id"),
         conditions=analysis.view.rules.conditions,
         sets=sets,
@@ -77,12 +79,16 @@ def select(
     return _select(rules, filter, sort)
 
 
-def select_from(world: World, table: dict[str, list[Any]], filter: str = "", sort: str = "") -> dict[str, list[Any]]:
+def select_from(
+    world: World, table: dict[str, list[Any]], filter: str = "", sort: str = ""
+) -> dict[str, list[Any]]:
     """The same for any other table. Its columns of true and false are terms by themselves."""
     columns = {name: np.array(values) for name, values in table.items()}
     if "state" in table:
         columns["state"] = np.array([world.index[state] for state in table["state"]], np.intp)
-    conditions = Patterns.parse(table["condition"], world.bits, wildcard="#") if "condition" in table else None
+    conditions = (
+        Patterns.parse(table["condition"], world.bits, wildcard="#") if "condition" in table else None
+    )
     subject = _Subject(
         world=world,
         columns=columns,
@@ -143,7 +149,9 @@ def _word(subject: _Subject, word: str) -> Flags:
         return _pattern(subject.conditions, word)
     if word.upper() in ("[M]", "[A]"):
         if (ids := (subject.sets or {}).get(word[1].upper())) is None:
-            raise InputError(f"There is no {word.upper()} here: it exists only after a step in the workbench.")
+            raise InputError(
+                f"There is no {word.upper()} here: it exists only after a step in the workbench."
+            )
         return np.isin(subject.column("id"), list(ids))
     if re.search("[<>=:]", word) or (word.lower() in subject.columns and word.lower() not in subject.words):
         raise InputError(f"{word[:40]!r} is not a whole comparison. Write one like numerosity>10.")
@@ -163,11 +171,15 @@ def _pattern(conditions: Patterns, pattern: str) -> Flags:
 
 def _comparison(subject: _Subject, word: str, sign: str, values: list[str]) -> Flags:
     name = _column(subject, word, *["state"] * ("states" in subject.columns))
+    if name == "state":
+        values = _state_ids(subject.world, values)
     if sign not in _ORDERS:
         passes = np.logical_or.reduce([_equal(subject, name, value) for value in values])
         return np.asarray(~passes if sign == "!=" else passes)
     if name in ("state", "verdict", "origin") or subject.column(name).dtype.kind == "U":
-        raise InputError(f"{name} has no order. Use = or !={', or a range as in state=0-7' * (name == 'state')}.")
+        raise InputError(
+            f"{name} has no order. Use = or !={', or a range as in state=0-7' * (name == 'state')}."
+        )
     return np.asarray(_ORDERS[sign](subject.column(name), _number(name, ",".join(values))))
 
 
@@ -181,7 +193,9 @@ def _equal(subject: _Subject, name: str, value: str) -> Flags:
         return np.asarray(column == value)
     if name == "action":
         return np.asarray(column == _action(subject.world, value.lower()))
-    if names := {"verdict": _VERDICTS, "origin": _ORIGINS}.get(name, _TRUTHS if column.dtype == np.bool_ else {}):
+    if names := {"verdict": _VERDICTS, "origin": _ORIGINS}.get(
+        name, _TRUTHS if column.dtype == np.bool_ else {}
+    ):
         return np.asarray(column == names[_choose(value, names, f"{name} called")])
     # Tables show four digits, and what they show should be found.
     return np.isclose(column, _number(name, value), rtol=5e-4 if column.dtype.kind == "f" else 0, atol=0)
@@ -193,6 +207,17 @@ def _action(world: World, word: str) -> int:
     if word not in actions:
         raise InputError(f"There is no action {word[:40]!r}. {suggestion(word, actions)}")
     return actions[word]
+
+
+def _state_ids(world: World, values: list[str]) -> list[str]:
+    """A maze's ids hold commas themselves: 4,3,5,3 is two cells."""
+    ids: list[str] = []
+    for value in values:
+        if ids and ids[-1] not in world.index and (cell := f"{ids[-1]},{value}".strip("()")) in world.index:
+            ids[-1] = cell
+        else:
+            ids.append(value)
+    return ids
 
 
 def _states(world: World, value: str) -> Flags:

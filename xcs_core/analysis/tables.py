@@ -14,16 +14,22 @@ from xcs_core.analysis.population import Analysis
 from xcs_core.analysis.query import COLUMNS
 from xcs_core.analysis.verdicts import Verdict
 from xcs_core.curves import History
-from xcs_core.rules import Origin
+from xcs_core.rules import Origin, Rules
 
 Table = dict[str, list[Any]]
 
 
+def classifier_table(rules: Rules) -> Table:
+    table: Table = {name: values.tolist() for name, values in rules.columns().items()}
+    names = [origin.name.lower() for origin in Origin]
+    return table | {"origin": [names[origin] for origin in table["origin"]]}
+
+
 def rule_table(analysis: Analysis, rows: Indices) -> Table:
     """These rules, with every column that a query can name."""
-    table: Table = {name: analysis.column(name)[rows].tolist() for name in COLUMNS}
+    table = classifier_table(analysis.view.rules.take(rows))
+    table |= {name: analysis.column(name)[rows].tolist() for name in COLUMNS if name not in table}
     table["verdict"] = [str(Verdict(verdict)) for verdict in table["verdict"]]
-    table["origin"] = [Origin(origin).name.lower() for origin in table["origin"]]
     return table
 
 

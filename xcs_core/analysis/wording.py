@@ -40,6 +40,7 @@ def state_list(world: World, states: Iterable[int], most: int = 6) -> str:
     following = None
     for state in sorted(states):
         name = shortened(plain(world.states[state].id), 24)
+        name = f"({name})" if "," in name else name
         if name == following:
             runs[-1].append(name)
         else:

@@ -1,0 +1,112 @@
+"""`xcsw diff`: what changed between two snapshots."""
+
+from typing import TYPE_CHECKING, Any
+
+from tui.commands.listing import Column, Limit, show_heading, show_listing
+from tui.commands.options import Json, require_at_least
+from tui.commands.output import show, show_json
+from tui.commands.snapshots import PopulationName, Snapshot, describe, views_of
+from worlds.errors import InputError
+from xcs_core.numbers import counted, number
+
+if TYPE_CHECKING:
+    from worlds.model import World
+    from xcs_core.analysis import Diff
+    from xcs_core.rules import Rules
+
+
+def diff(
+    before: Snapshot,
+    after: Snapshot,
+    /,
+    *,
+    population: PopulationName = None,
+    limit: Limit = 10,
+    json: Json = False,
+) -> None:
+    """Compare two snapshots: the rules born, lost and changed, and where the policy changed."""
+    from xcs_core import Run, analysis
+
+    require_at_least(0, "--limit", limit)
+    runs = Run.load(before), Run.load(after)
+    old, new = (list(views_of(run, population).values()) for run in runs)
+    if len(old) != len(new):
+        raise InputError(
+            f"{before} has {counted(len(old), 'population')} and {after} has {len(new)}. Choose one with --population."
+        )
+    changes = [(view, analysis.diff(earlier, view)) for earlier, view in zip(old, new, strict=True)]
+    if json:
+        show_json({"populations": [{"name": view.name, **_document(change)} for view, change in changes]})
+        return
+    show_heading(f"− {before.name}", describe(runs[0]))
+    show_heading(f"+ {after.name}", describe(runs[1]))
+    for view, change in changes:
+        show("")
+        if len(runs[1].populations) > 1:
+            show_heading(view.name)
+        show(change.summary)
+        if len(changes) == 1:
+            _show_tables(view.problem, change, limit)
+    if len(changes) > 1:
+        show("", "--population lists the changes in one of them.")
+
+
+def _show_tables(world: "World", change: "Diff", limit: int) -> None:
+    def move(cell: tuple[int | None, bool]) -> str:
+        return (
+            "no rule"
+            if cell[0] is None
+            else f"{world.action_name(cell[0])} ({'right' if cell[1] else 'wrong'})"
+        )
+
+    styles = ["green" if step.is_right else "red" for step in change.policy]
+    tables = {
+        "Policy": [
+            Column("State", [step.state for step in change.policy]),
+            Column("Before", [(step.before, step.was_right) for step in change.policy], move),
+            Column("After", [(step.after, step.is_right) for step in change.policy], move, styles),
+        ],
+        "Born": _rule_columns(world, change.born),
+        "Lost": _rule_columns(world, change.lost),
+        "Changed": _rule_columns(world, change.before, change.after),
+    }
+    for title, columns in tables.items():
+        if columns[0].values:
+            show("")
+            show_heading(title)
+            show_listing(columns, limit)
+
+
+def _rule_columns(world: "World", *times: "Rules") -> list[Column]:
+    def measure(name: str, digits: int, spare: int = 0) -> Column:
+        values = list(zip(*(rules.column(name).tolist() for rules in times), strict=True))
+        return Column(
+            f">{name.capitalize()}",
+            values,
+            lambda each: " → ".join(number(v, digits) for v in each),
+            spare=spare,
+        )
+
+    return [
+        Column("Condition", times[0].condition_texts),
+        Column("Action", times[0].column("action").tolist(), world.action_name),
+        measure("numerosity", 7),
+        measure("prediction", 4),
+        measure("fitness", 2, spare=1),
+    ]
+
+
+def _document(change: "Diff") -> dict[str, Any]:
+    from xcs_core.analysis.tables import classifier_table, records
+
+    born, lost, before, after = (
+        records(classifier_table(rules)) for rules in (change.born, change.lost, change.before, change.after)
+    )
+    return {
+        "summary": change.summary,
+        "born": born,
+        "lost": lost,
+        "changed": [{"before": was, "after": now} for was, now in zip(before, after, strict=True)],
+        "unchanged": change.unchanged,
+        "policy": [step._asdict() for step in change.policy],
+    }

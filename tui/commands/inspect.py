@@ -1,0 +1,154 @@
+"""`xcsw inspect`: a snapshot's diagnosis, and the tables behind it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from tui.commands.listing import Limit, show_heading
+from tui.commands.options import Force, Json, require_at_least, require_output
+from tui.commands.output import note, show, show_json
+from tui.commands.snapshots import PopulationName, Snapshot, describe, views_of
+from worlds.errors import InputError
+from worlds.storage import write_atomically
+from xcs_core.numbers import counted
+
+if TYPE_CHECKING:
+    from xcs_core.analysis import Analysis, Dominant
+    from xcs_core.analysis.tables import Table
+
+TableName = Literal["rules", "coverage", "wrong-moves", "histories"]
+
+
+def inspect(
+    snapshot: Snapshot,
+    /,
+    *,
+    table: Annotated[TableName, Parameter(help="The table to print or write.")] = "rules",
+    filter: Annotated[
+        str,
+        Parameter(
+            metavar="TERMS",
+            show_default=False,
+            help="Rows to keep, as in 'over-general action=1 state=0-7 numerosity>10 00*#**'.",
+        ),
+    ] = "",
+    sort: Annotated[
+        str,
+        Parameter(
+            metavar="COLUMNS",
+            show_default=False,
+            allow_leading_hyphen=True,
+            help="Columns to sort by, as in action,-fitness. A - puts the largest first.",
+        ),
+    ] = "",
+    population: PopulationName = None,
+    limit: Limit = 20,
+    csv: Annotated[Path | None, Parameter(metavar="FILE", help="Write the whole table to this file.")] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Hold a snapshot against the exact answer: a diagnosis, the dominant classifiers, and tables."""
+    from tui.commands import findings
+    from xcs_core import Run
+    from xcs_core.analysis import analyse
+
+    require_at_least(0, "--limit", limit)
+    if csv:
+        require_output(csv, force)
+    run = Run.load(snapshot)
+    analyses = {at: analyse(view) for at, view in views_of(run, population).items()}
+    if csv and len(analyses) > 1:
+        raise InputError(
+            f"A file holds one population. Add --population with a number from 0 to {len(analyses) - 1}."
+        )
+    worst = max(analyses.values(), key=lambda analysis: analysis.health.severity)
+    rows = _table(worst, table, filter, sort)
+    if csv:
+        write_atomically(csv, _csv(rows).encode())
+        note(f"Wrote {counted(len(next(iter(rows.values()))), 'row')} to {csv}.")
+    if json:
+        each = [_document(at, analysis, table, filter, sort) for at, analysis in analyses.items()]
+        show_json(
+            {
+                "world": run.world.name,
+                "trials": run.trials,
+                "diagnosis": worst.diagnosis
+                if len(analyses) == 1
+                else f"{worst.view.name}: {worst.diagnosis}",
+                "dominated": any(analysis.dominated for analysis in analyses.values()),
+                "dominant": [dominant for document in each for dominant in document["dominant"]],
+                "populations": each,
+            }
+        )
+        return
+    show_heading(snapshot.name, describe(run))
+    if len(analyses) > 1:
+        show("")
+        findings.show_overview(analyses, limit)
+    if len(run.populations) > 1:
+        show("")
+        show_heading(worst.view.name, "--population chooses another")
+    findings.show_diagnosis(worst)
+    if table == "rules" and not filter and not sort:
+        findings.show_measures(worst)
+        findings.show_dominant(worst, limit)
+    findings.show_table(worst, table, rows, limit)
+
+
+def _table(analysis: "Analysis", name: TableName, filter: str, sort: str) -> "Table":
+    from xcs_core.analysis import query, tables
+
+    if name == "rules":
+        return tables.rule_table(analysis, query.select(analysis, filter, sort or "-numerosity"))
+    make = {
+        "coverage": tables.coverage_table,
+        "wrong-moves": tables.wrong_move_table,
+        "histories": tables.history_table,
+    }
+    return query.select_from(analysis.view.problem, make[name](analysis), filter, sort)
+
+
+def _csv(rows: "Table") -> str:
+    from xcs_core.analysis.tables import to_csv
+
+    return to_csv(rows)
+
+
+def _document(at: int, analysis: "Analysis", table: TableName, filter: str, sort: str) -> dict[str, Any]:
+    from xcs_core.analysis.tables import records
+
+    coverage, states = analysis.coverage, analysis.view.problem.states
+    return {
+        "name": analysis.view.name,
+        "health": analysis.health,
+        "diagnosis": analysis.diagnosis,
+        "dominated": analysis.dominated,
+        "right_steps": coverage.right_steps,
+        "total_steps": coverage.total_steps,
+        "wrong_states": [states[state].id for state in coverage.wrong.nonzero()[0]],
+        "aliased": [[states[state].id for state in group] for group in analysis.answer.aliased],
+        "optimal_size": len(analysis.optimal),
+        "optimal_share": analysis.optimal_share,
+        "optimal_dominance": analysis.mean_dominance,
+        "dominant": [_dominant(at, analysis, dominant) for dominant in analysis.dominant],
+        table.replace("-", "_"): records(_table(analysis, table, filter, sort)),
+    }
+
+
+def _dominant(population: int, analysis: "Analysis", dominant: "Dominant") -> dict[str, Any]:
+    from xcs_core.analysis.tables import classifier_table, records
+
+    states, rules = analysis.view.problem.states, analysis.view.rules.take(dominant.rows)
+    return records(classifier_table(rules))[0] | {
+        "population": population,
+        "equivalents": rules.condition_texts[1:],
+        "fully_general": dominant.fully_general,
+        "states": [states[state].id for state in dominant.states],
+        "payoffs": dominant.payoffs,
+        "vote_share": dominant.vote_share,
+        "population_share": dominant.population_share,
+        "wrong_states": [states[state].id for state in dominant.wrong_states],
+        "effect": dominant.effect,
+        "evidence": [evidence._asdict() for evidence in dominant.evidence],
+    }

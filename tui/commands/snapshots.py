@@ -1,0 +1,38 @@
+"""What the commands that read snapshots share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from worlds.errors import InputError, suggestion
+from xcs_core.numbers import counted
+
+if TYPE_CHECKING:
+    from xcs_core.run import Run
+    from xcs_core.views import PopulationView
+
+Snapshot = Annotated[Path, Parameter(help="A file saved by the workbench or by `xcsw run --save`.")]
+PopulationName = Annotated[
+    str | None,
+    Parameter(metavar="NAME", help="One population of a hierarchy, by its name or its number from 0."),
+]
+
+
+def describe(run: "Run") -> str:
+    agent = [run.agent] * (run.agent != "flat")
+    return " · ".join([run.world.name, run.preset, *agent, f"seed {run.seed}", counted(run.trials, "trial")])
+
+
+def views_of(run: "Run", name: str | None) -> "dict[int, PopulationView]":
+    """The named population, or all of them, by number."""
+    numbers = list(range(len(run.populations)))
+    if name is not None:
+        names = {population.name: at for at, population in enumerate(run.populations)}
+        known = {str(at): at for at in numbers} | names
+        if name not in known:
+            raise InputError(
+                f"There is no population {name[:80]!r}; the numbers end at {numbers[-1]}. {suggestion(name, names)}"
+            )
+        numbers = [known[name]]
+    return {at: run.populations[at].view() for at in numbers}

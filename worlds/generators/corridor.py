@@ -57,14 +57,14 @@ def corridor(options: Corridor) -> World:
         {"detour": length + at, "stay": at, "back": max(at - 1, 0), "end": dead_end}[options.wrong]
         for at in range(length)
     ]
-    cells = {number: (2 * at, 0) for at, number in enumerate(route)}
+    cells = {number: (at, 0) for at, number in enumerate(route)}
     prizes = {goal: options.reward, dead_end: 0.0}
     if options.trap is not None:
         prizes[trap] = options.trap
         for at in range(min(length, TRAP_SPACING) // 2, length, TRAP_SPACING):
             astray[at] = trap
     for at, number in enumerate(astray):
-        cells.setdefault(number, (2 * at + 1, 1 + max(0, number - goal)))
+        cells.setdefault(number, (at, 1))
 
     every_action, toll = tuple(range(options.actions)), 0.0 - options.cost
     edges = []

@@ -1,1 +1,11 @@
 """Many runs: sweeps, their statistics and reports, and the papers' experiments."""
+
+from xcs_core.studies.exhibits import Panel, Plot, Series, Table
+from xcs_core.studies.results import Results, Runs
+from xcs_core.studies.settings import Setting, grid
+from xcs_core.studies.study import Claim, Study
+from xcs_core.studies.sweeps import replay, sweep
+
+__all__ = [
+    "Claim", "Panel", "Plot", "Results", "Runs", "Series", "Setting", "Study", "Table", "grid", "replay", "sweep",
+]  # fmt: skip

@@ -1,0 +1,169 @@
+"""A sweep's folder: the manifest that can repeat it, and a file for each finished run.
+
+A run's file is named by a digest of everything that decides its content, so results of other
+settings, measures or code cannot be taken for it.
+"""
+
+import hashlib
+import inspect
+import platform
+import sys
+from collections.abc import Callable
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Literal
+
+import cloudpickle
+import msgspec
+import numpy as np
+
+import worlds
+import xcs_core
+from worlds.errors import InputError
+from worlds.storage import read_bytes, write_atomically
+from xcs_core.parameters import Parameters
+from xcs_core.rules import Classifier
+from xcs_core.studies.results import Outcome
+
+MANIFEST = "sweep.json"
+OUTPUTS = ("runs", "figures", "runs.csv", "curves.csv", "summary.csv", "report.md", "claims.json")
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    """A setting with nothing left to look up."""
+
+    columns: dict[str, str]
+    world: str  # a key of the manifest's worlds
+    preset: str
+    agent: str
+    trials: int
+    population: str | list[Classifier] | None
+    parameters: Parameters
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: Literal["xcsw-sweep"] = "xcsw-sweep"
+    version: Literal[1] = 1
+    study: str
+    software: dict[str, str]
+    code: str  # digests
+    measure: str
+    seeds: list[int]
+    settings: list[Recipe]
+    worlds: dict[str, Any]  # whole, since their files may change; by digest
+
+
+class Folder:
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path, self.manifest = path, manifest
+        self._stems = [
+            digest([manifest.code, manifest.measure, msgspec.structs.replace(recipe, columns={})])
+            for recipe in manifest.settings
+        ]
+
+    @classmethod
+    def read(cls, path: Path) -> "Folder":
+        if not (path / MANIFEST).is_file():
+            raise InputError(f"{path} has no {MANIFEST}. Give the folder of one sweep or study.")
+        try:
+            return cls(path, msgspec.json.decode(read_bytes(path / MANIFEST), type=Manifest))
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path / MANIFEST} is damaged, or from a newer release: {error}") from None
+
+    def claim(self) -> None:
+        """Take the folder for this sweep, unless that would lose a finished run or somebody's file."""
+        if (self.path / MANIFEST).exists():
+            self._require_extends(Folder.read(self.path).manifest)
+        else:
+            require_absent(self.path, OUTPUTS)
+        write_json(self.path / MANIFEST, self.manifest)
+
+    def file(self, setting: int, seed: int) -> Path:
+        return self.path / "runs" / f"{self._stems[setting - 1]}-{seed}.json"
+
+    def outcome(self, setting: int, seed: int) -> Outcome | None:
+        """None if the run is still to do, or its file is damaged."""
+        try:
+            values, curve = msgspec.json.decode(
+                self.file(setting, seed).read_bytes(), type=tuple[dict[str, Any], dict[str, list[float | None]]]
+            )
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+        return Outcome(seed, _with_arrays(values), _with_arrays(curve))
+
+    def _require_extends(self, earlier: Manifest) -> None:
+        numbers = range(1, len(self._stems) + 1)
+        planned = {self.file(setting, seed).name for setting in numbers for seed in self.manifest.seeds}
+        if others := {file.name for file in self.path.glob("runs/*.json")} - planned:
+            cause = "with other settings, worlds or seeds"
+            if earlier.code != self.manifest.code:
+                cause = "by another version of the workbench"
+            elif earlier.measure != self.manifest.measure:
+                cause = "with other measures"
+            raise InputError(
+                f"{self.path} holds runs made {cause} ({len(others):,} in all). Choose another folder, or "
+                "delete this one. A sweep may go on in a folder only if it includes every run there."
+            )
+
+
+def require_absent(folder: Path, names: tuple[str, ...]) -> None:
+    for name in names:
+        if (folder / name).exists():
+            raise InputError(f"{folder / name} is in the way, and no sweep made it. Choose another folder.")
+
+
+def write(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path.parent}: {error.strerror}. Choose another.") from None
+    write_atomically(path, data)
+
+
+def write_json(path: Path, value: object) -> None:
+    write(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def encode_outcome(outcome: Outcome) -> bytes:
+    """JSON has no nan or infinity, so they are written as null and come back as nan."""
+    return msgspec.json.encode([outcome.values, outcome.curve], enc_hook=_from_numpy)
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
+
+
+@cache
+def code_digest() -> str:
+    """Of the sources that decide a run and its analysis."""
+    roots = [Path(package.__path__[0]) for package in (worlds, xcs_core)]
+    files = [file for root in roots for file in sorted(root.rglob("*.py"))]
+    return digest([file.read_text("utf-8") for file in files if Path(__file__).parent not in file.parents])
+
+
+def function_digest(function: Callable[..., object] | None) -> str:
+    """A script's function pickles whole, with the values that it uses; a module's pickles as its name."""
+    module = inspect.getmodule(function)
+    imported = module is not None and module.__name__ != "__main__" and hasattr(module, "__file__")
+    return digest([cloudpickle.dumps(function), inspect.getsource(module) if module and imported else ""])
+
+
+def software() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in ("numpy", "numba", "scipy")}
+    system = f"{sys.platform} {platform.machine()}"
+    return {"xcs-workbench": xcs_core.__version__, "python": platform.python_version(), **libraries, "system": system}
+
+
+def _from_numpy(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"A measure must be a number, a word or an array, not a {type(value).__name__}.")
+
+
+def _with_arrays(values: dict[str, Any]) -> dict[str, Any]:
+    def array(items: list[Any]) -> Any:
+        found = np.array(items)
+        return found.astype(float) if found.dtype == object else found
+
+    return {name: array(value) if isinstance(value, list) else value for name, value in values.items()}

@@ -1,0 +1,106 @@
+"""The tables and plots that suit any sweep."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series, Table, number
+from xcs_core.studies.results import Results, Runs
+from xcs_core.studies.statistics import estimate
+
+CURVES = {
+    "steps": "Steps",
+    "reward": "Reward",
+    "error": "System relative error",
+    "macroclassifiers": "Macroclassifiers",
+}
+FINALS = {
+    "exploit_steps": "Steps",
+    "system_relative_error": "System relative error",
+    "macroclassifiers": "Macroclassifiers",
+    "dominated": "Share of runs dominated",
+}
+TRIALS = "Exploit trials"
+
+
+def overview(results: Results) -> Iterator[Exhibit]:
+    yield summary(results)
+    finished = [runs for runs in results if len(runs)]
+    if len(finished) > 1:
+        yield _finals(results, finished)
+    by_world = defaultdict(list)
+    for runs in finished:
+        by_world[runs.columns["world"]].append(runs)
+    for at, (world, groups) in enumerate(by_world.items(), 1):
+        panels = [
+            Panel(TRIALS, name, [mean_curve(runs, measure, results.label(runs, "world")) for runs in groups])
+            for measure, name in CURVES.items()
+        ]
+        caption = f"Learning on {world}: means of 50-trial moving averages, with 95% confidence bands."
+        yield Plot(f"curves-{at}", caption, panels, columns=2)
+
+
+def summary(results: Results) -> Table:
+    rows = [
+        [
+            str(runs.number),
+            results.label(runs),
+            plus_minus(runs["exploit_steps"]),
+            number(estimate(runs["optimal_steps"]).mean),
+            plus_minus(runs["exploit_reward"]),
+            plus_minus(runs["system_relative_error"]),
+            plus_minus(runs["macroclassifiers"]),
+            f"{runs['dominated'].sum():.0f} of {len(runs)}",
+        ]
+        for runs in results
+    ]
+    header = ["#", "Setting", "Steps", "Optimal", "Reward", "Error", "Rules", "Dominated"]
+    return Table("The last 500 exploit trials: means over seeds ± their 95% confidence intervals.", header, rows)
+
+
+def plus_minus(values: NDArray[Any]) -> str:
+    """A mean and the half-width of its interval, both to the interval's second figure."""
+    mean, _, high = estimate(values)
+    if not high - mean > abs(mean) * 1e-5:
+        return number(mean)
+    places = max(0, 1 - int(np.floor(np.log10(high - mean))))
+    return f"{mean:,.{places}f} ±{high - mean:,.{places}f}" if places < 6 else f"{mean:.2g} ±{high - mean:.1g}"
+
+
+def mean_series(label: str, x: Sequence[Any] | NDArray[Any], values: NDArray[Any]) -> Series:
+    """The mean of a row for each run, in its confidence band, cut to the values that occur."""
+    mean, low, high = estimate(values)
+    return Series(label, x, mean, (np.maximum(low, values.min()), np.minimum(high, values.max())))
+
+
+def mean_curve(runs: Runs, measure: str, label: str = "", until: float = np.inf) -> Series:
+    trial = runs.curves("trial")[0]
+    return mean_series(label, trial[trial <= until], runs.curves(measure)[:, trial <= until])
+
+
+def mean_points(label: str, x: Sequence[Any], samples: Sequence[NDArray[Any]]) -> Series:
+    """The mean and confidence interval of a sample at each x."""
+    mean, low, high = np.array([estimate(values) for values in samples]).T
+    return Series(label, x, mean, (low, high), "points")
+
+
+def _finals(results: Results, finished: list[Runs]) -> Plot:
+    across = max(results.varied, key=lambda name: len({runs.columns[name] for runs in results}))
+    lines = defaultdict(list)
+    for runs in finished:
+        lines[results.label(runs, without=across)].append(runs)
+    panels = [
+        Panel(
+            across,
+            name,
+            [
+                mean_points(label, [runs.columns[across] for runs in line], [runs[measure] for runs in line])
+                for label, line in lines.items()
+            ],
+        )
+        for measure, name in FINALS.items()
+    ]
+    return Plot("finals", f"The end of each run against {across}: means and 95% confidence intervals.", panels, 2)

@@ -1,0 +1,98 @@
+"""What runs leave behind, gathered by setting."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcs_core.curves import MEASURES, Column, Curve
+from xcs_core.studies.settings import Setting, label
+
+
+def sample(curve: Curve, trials: int) -> dict[str, Column]:
+    """Moving averages at about 200 of the first `trials` trials, closer together where learning is fast."""
+    trial = np.union1d(np.linspace(1, trials, 151).round(), np.geomspace(min(10, trials), trials, 70).round())
+    if not len(curve):
+        return {"trial": trial} | dict.fromkeys(MEASURES, np.full(len(trial), np.nan))
+    smooth = curve.smoothed()
+    return {"trial": trial} | {
+        name: np.interp(trial, smooth.trial, getattr(smooth, name), right=np.nan) for name in MEASURES
+    }
+
+
+class Outcome(NamedTuple):
+    """One finished run."""
+
+    seed: int
+    values: Mapping[str, Any]  # the run's summary and the study's own measures
+    curve: Mapping[str, Column]  # see `sample`
+
+
+class Failure(NamedTuple):
+    setting: int
+    seed: int
+    error: str
+
+
+@dataclass(frozen=True)
+class Runs:
+    """The runs of one setting, in order of seed. `runs["exploit_steps"]` has a value for each."""
+
+    number: int  # of the setting in its study, from 1
+    columns: Mapping[str, str]
+    outcomes: list[Outcome]
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        values = [outcome.values.get(name) for outcome in self.outcomes]
+        return np.array([np.nan if value is None else value for value in values])
+
+    def where(self, chosen: NDArray[Any]) -> "Runs":
+        """The runs under a mask."""
+        return Runs(self.number, self.columns, [self.outcomes[at] for at in np.flatnonzero(chosen)])
+
+    def curves(self, name: str) -> NDArray[np.float64]:
+        """A row for each run. The columns' trials are `curves("trial")[0]`."""
+        return np.array([outcome.curve[name] for outcome in self.outcomes])
+
+
+@dataclass(frozen=True)
+class Results:
+    """`results[setting]` is that setting's runs; iterating gives those of every setting."""
+
+    groups: Mapping[Setting, Runs]
+    failures: list[Failure]
+
+    def __getitem__(self, setting: Setting) -> Runs:
+        return self.groups[setting]
+
+    def __iter__(self) -> Iterator[Runs]:
+        return iter(self.groups.values())
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The columns in which settings differ."""
+        names = next(iter(self)).columns
+        return [name for name in names if len({runs.columns[name] for runs in self}) > 1] or ["world"]
+
+    def label(self, runs: Runs, without: str = "") -> str:
+        """What tells this setting from the others."""
+        return label({name: runs.columns[name] for name in self.varied if name != without})
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """The names of the values that fit one cell of a table."""
+        values = (outcome.values for runs in self for outcome in runs.outcomes)
+        return list({name: None for each in values for name, value in each.items() if np.ndim(value) == 0})
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """A row for each finished run, as `pandas.DataFrame` takes them."""
+        for runs in self:
+            for seed, values, _ in runs.outcomes:
+                measured = {name: values.get(name) for name in self.measures}
+                yield {"setting": runs.number, **runs.columns, "seed": seed, **measured}

@@ -1,0 +1,97 @@
+"""A study as it is declared: what to run, what to measure, what to show and what to test."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from worlds.errors import InputError
+from xcs_core.parameters import INFO, configure, spell
+from xcs_core.studies.exhibits import Exhibit
+from xcs_core.studies.overview import overview
+from xcs_core.studies.results import Results
+from xcs_core.studies.settings import Setting, label, require_few_enough
+from xcs_core.studies.verdicts import Rule
+
+if TYPE_CHECKING:
+    from xcs_core import Run
+
+Measure = Callable[["Run"], Mapping[str, Any]]
+
+
+class Claim(NamedTuple):
+    """Something that a paper says, the evidence on it in our runs, and the rule that gives the verdict."""
+
+    text: str
+    paper: str
+    evidence: Callable[[Results], Any]
+    rule: Rule
+
+
+class Finding(NamedTuple):
+    """A claim after its test."""
+
+    study: str
+    claim: str
+    paper: str
+    measured: str
+    rule: str
+    agrees: bool
+
+
+@dataclass(frozen=True)
+class Study:
+    """Each setting is run from the seeds `seed`, `seed` + 1, and so on."""
+
+    name: str
+    settings: Sequence[Setting]
+    runs: int = 10
+    seed: int = 0
+    title: str = ""
+    measure: Measure | None = None  # of a finished run: numbers, words or arrays, by name
+    exhibits: Callable[[Results], Iterable[Exhibit]] = overview
+    claims: Sequence[Claim] = ()
+
+    def __post_init__(self) -> None:
+        if self.runs < 1 or not self.settings:
+            raise InputError("A study needs at least one setting and one run of each.")
+        require_few_enough(len(self.settings) * self.runs)
+        seen = set()
+        for columns in self.columns:
+            if (text := label(columns)) in seen:
+                raise InputError(f"The same setting is given twice: {text}. Remove one, or rename its world.")
+            seen.add(text)
+
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.runs)
+
+    @cached_property
+    def columns(self) -> list[dict[str, str]]:
+        """Each setting's value of everything that any setting chooses."""
+        chosen = [setting.columns() for setting in self.settings]
+        names = dict.fromkeys(name for columns in chosen for name in columns)
+
+        def default(setting: Setting, name: str) -> str:
+            return spell(getattr(configure(setting.preset), name)) if name in INFO else "empty"
+
+        return [
+            {name: columns.get(name) or default(setting, name) for name in names}
+            for setting, columns in zip(self.settings, chosen, strict=True)
+        ]
+
+    def shown(self, results: Results) -> list[Exhibit]:
+        """A study's own exhibits may count on every run being there. The overview does not."""
+        return list((overview if results.failures else self.exhibits)(results))
+
+    def findings(self, results: Results) -> list[Finding]:
+        """No claim is judged on a part of its runs: the failed ones may be those that matter."""
+        return [
+            Finding(self.name, claim.text, claim.paper, measured, claim.rule.text, bool(agrees))
+            for claim in self.claims
+            for measured, agrees in [
+                (f"not judged: {len(results.failures)} runs failed", False)
+                if results.failures
+                else claim.rule.judge(claim.evidence(results))
+            ]
+        ]

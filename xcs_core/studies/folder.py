@@ -113,16 +113,8 @@ def require_absent(folder: Path, names: tuple[str, ...]) -> None:
             raise InputError(f"{folder / name} is in the way, and no sweep made it. Choose another folder.")
 
 
-def write(path: Path, data: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {path.parent}: {error.strerror}. Choose another.") from None
-    write_atomically(path, data)
-
-
 def write_json(path: Path, value: object) -> None:
-    write(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
 def encode_outcome(outcome: Outcome) -> bytes:

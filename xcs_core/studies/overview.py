@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series, Table, number
+from xcs_core.numbers import number
+from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series, Table
 from xcs_core.studies.results import Results, Runs
 from xcs_core.studies.statistics import estimate
 

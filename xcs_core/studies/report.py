@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from worlds.storage import write_atomically
 from worlds.text import file_stem, plain, spreadsheet_cell
 from xcs_core.curves import MEASURES
 from xcs_core.studies.exhibits import Exhibit, Plot, Table
-from xcs_core.studies.folder import Folder, write, write_json
+from xcs_core.studies.folder import Folder, write_json
 from xcs_core.studies.results import Results
 from xcs_core.studies.statistics import estimate
 from xcs_core.studies.study import Finding, Study
@@ -22,19 +23,19 @@ def write_report(study: Study, results: Results, folder: Folder) -> None:
     for name, rows in tables.items():
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(rows(results))
-        write(folder.path / f"{name}.csv", text.getvalue().encode())
+        write_atomically(folder.path / f"{name}.csv", text.getvalue().encode())
     exhibits = study.shown(results)
     for plot in exhibits:
         if isinstance(plot, Plot):
             from xcs_core.studies.drawing import draw
 
             for suffix, data in draw(plot).items():
-                write(folder.path / "figures" / (file_stem(plot.name) + suffix), data)
+                write_atomically(folder.path / "figures" / (file_stem(plot.name) + suffix), data)
     if findings := study.findings(results):
         write_json(folder.path / "claims.json", [finding._asdict() for finding in findings])
     software = ", ".join(f"{name} {version}" for name, version in folder.manifest.software.items())
     parts = [f"# {escape(study.title or study.name)}", *section(study, results), f"Made with {software}."]
-    write(folder.path / "report.md", "\n\n".join(parts).encode() + b"\n")
+    write_atomically(folder.path / "report.md", "\n\n".join(parts).encode() + b"\n")
 
 
 def section(study: Study, results: Results, figures: str = "figures") -> Iterator[str]:
@@ -77,9 +78,8 @@ def escape(text: str) -> str:
 
 
 def _cells(values: Iterable[Any]) -> list[Any]:
-    """Settings are text even where they are numbers, and a spreadsheet must still read -1 as a number."""
     return [
-        spreadsheet_cell(value) if isinstance(value, str) and not re.fullmatch(r"-\d[\d.e+-]*", value) else value
+        spreadsheet_cell(value) if isinstance(value, str) else value
         for value in values
     ]
 

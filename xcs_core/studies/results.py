@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcs_core.curves import MEASURES, Column, Curve
 from xcs_core.studies.settings import Setting, label
+
+if TYPE_CHECKING:
+    from xcs_core import Run
 
 
 def sample(curve: Curve, trials: int) -> dict[str, Column]:
@@ -29,6 +32,12 @@ class Outcome(NamedTuple):
     seed: int
     values: Mapping[str, Any]  # the run's summary and the study's own measures
     curve: Mapping[str, Column]  # see `sample`
+
+    @classmethod
+    def of(cls, run: "Run") -> "Outcome":
+        curve = run.curve()
+        values = {**run.summary(), "exploit_reward": curve.mean("reward")}
+        return cls(values.pop("seed"), values, sample(curve, run.trials))
 
 
 class Failure(NamedTuple):

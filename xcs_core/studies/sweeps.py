@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from worlds.errors import InputError
 from worlds.files import from_document, to_document
 from worlds.model import World
+from worlds.storage import write_atomically
 from xcs_core.parameters import configure
 from xcs_core.rules import Rules
 from xcs_core.studies.folder import (
@@ -21,11 +22,10 @@ from xcs_core.studies.folder import (
     encode_outcome,
     function_digest,
     software,
-    write,
 )
 from xcs_core.studies.parallel import in_processes, on_dask, worker_count
 from xcs_core.studies.report import write_report
-from xcs_core.studies.results import Failure, Outcome, Results, Runs, sample
+from xcs_core.studies.results import Failure, Outcome, Results, Runs
 from xcs_core.studies.study import Measure, Study
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def sweep(
             if isinstance(result, Exception):
                 failures.append(Failure(setting, seed, f"{type(result).__name__}: {result}"))
             else:
-                write(folder.file(setting, seed), result)
+                write_atomically(folder.file(setting, seed), result)
                 outcomes[setting, seed] = folder.outcome(setting, seed)
             progress(done, len(planned))
     groups = {
@@ -162,10 +162,8 @@ def _perform(job: Job) -> bytes:
         raise RuntimeError("The worker has another version of the workbench. Install the same one everywhere.")
     run = _start(job.recipe, job.world, job.seed)
     _advance(run, job.recipe.trials)
-    curve = run.curve()
-    values = {**run.summary(), "exploit_reward": curve.mean("reward")}
+    seed, values, curve = Outcome.of(run)
     own = job.measure(run) if job.measure else {}
-    if taken := own.keys() & {*values, *job.recipe.columns, "setting"}:
+    if taken := own.keys() & {*values, *job.recipe.columns, "setting", "seed"}:
         raise ValueError(f"The name {min(taken)!r} is taken. Give the measure another.")
-    del values["seed"]
-    return encode_outcome(Outcome(job.seed, {**values, **own}, sample(curve, job.recipe.trials)))
+    return encode_outcome(Outcome(seed, {**values, **own}, curve))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcs_core.studies.exhibits import number
+from xcs_core.numbers import number
 from xcs_core.studies.statistics import Test
 
 Values = NDArray[Any]
@@ -66,6 +66,11 @@ def lower_median() -> Rule:
 def more_runs() -> Rule:
     """Evidence: two arrays of yes or no, of which the first should have more of yes."""
     return Rule("more runs", lambda pair: (" against ".join(map(_count, pair)), pair[0].sum() > pair[1].sum()))
+
+
+def greater() -> Rule:
+    """Evidence: two numbers, of which the first should be the greater."""
+    return Rule("greater", lambda pair: (" against ".join(map(number, pair)), pair[0] > pair[1]))
 
 
 def significant(test: Callable[[Values, Values], Test], level: float, expected: bool = True) -> Rule:

@@ -1,0 +1,144 @@
+"""The further work that the papers ask for, and all the learners side by side."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import takewhile
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series, Table
+from xcs_core.studies.overview import mean_points, overview, plus_minus
+from xcs_core.studies.papers import measures
+from xcs_core.studies.papers.corridors import corridor
+from xcs_core.studies.papers.rules import OPTIMAL
+from xcs_core.studies.results import Results, Runs
+from xcs_core.studies.settings import Setting
+from xcs_core.studies.study import Claim, Study
+from xcs_core.studies.verdicts import greater, mean_in
+
+SOLVED = "A length is solved if 9 runs in 10 end within 1% of the optimal steps, with 99% of the reward."
+LENGTHS = (2, 4, 6, 8, 10, 12, 14, 16, 20, 24, 30, 40)
+LONG_LENGTHS = (5, 10, 15, 20, 30, 40, 60, 100, 200)
+LEARNERS: dict[str, dict[str, Any]] = {
+    "barry": {},
+    "butz-wilson": {"preset": "butz-wilson"},
+    "SH-XCS": {"agent": "segmented"},
+    "Feudal XCS": {"agent": "feudal"},
+    "long-chain": {"preset": "long-chain"},
+}
+
+
+def _solving(runs: Runs) -> int:
+    # Where a wrong move ends the trial, few steps are no proof.
+    return int(np.sum((runs["steps_over_optimum"] <= 1.01) & (runs["exploit_reward"] >= 990)))
+
+
+class Comparison:
+    """Corridors of growing length, under each of several cases."""
+
+    def __init__(self, factor: str, cases: Sequence[Any], make: Callable[[int, Any], Setting], lengths: Sequence[int] = LENGTHS) -> None:
+        self.factor, self.lengths = factor, lengths
+        self.settings: Mapping[Any, list[Setting]] = {case: [make(length, case) for length in lengths] for case in cases}
+
+    def study(self, name: str, title: str, claims: Sequence[Claim] = (), exhibits: Callable[[Results], Iterator[Exhibit]] | None = None) -> Study:
+        settings = [setting for row in self.settings.values() for setting in row]
+        return Study(name, settings, title=title, measure=measures.learning, exhibits=exhibits or self.exhibits, claims=claims)
+
+    def rows(self, results: Results) -> dict[str, list[Runs]]:
+        return {str(case): [results[setting] for setting in row] for case, row in self.settings.items()}
+
+    def longest(self, results: Results, case: Any) -> int:
+        """The longest length that is solved, along with every shorter one."""
+        row = self.rows(results)[str(case)]
+        solved = list(takewhile(lambda runs: _solving(runs) >= 0.9 * len(runs), row))
+        return self.lengths[len(solved) - 1] if solved else 0
+
+    def table(self, results: Results) -> Table:
+        rows = [
+            [case, *(str(_solving(runs)) for runs in row), str(self.longest(results, case))]
+            for case, row in self.rows(results).items()
+        ]
+        caption = f"Runs of 10 that solve each length, and the longest before the first that is not solved. {SOLVED}"
+        return Table(caption, [self.factor, *map(str, self.lengths), "Longest"], rows)
+
+    def exhibits(self, results: Results) -> Iterator[Exhibit]:
+        rows = self.rows(results)
+        longest = Series("", list(rows), np.array([self.longest(results, case) for case in rows]), style="bars")
+        solving = [
+            Series(case, self.lengths, np.array([_solving(runs) for runs in row]), style="points")
+            for case, row in rows.items()
+        ]
+        panels = [
+            Panel(self.factor, "Longest solved corridor", [longest]),
+            Panel("Corridor length", "Runs that solve it", solving),
+        ]
+        yield Plot("longest", f"The barry preset after 5,000 trials. {SOLVED}", panels, 2)
+        yield self.table(results)
+
+
+def _parameter(name: str) -> Callable[[int, Any], Setting]:
+    return lambda length, value: corridor(length, **{name: value})
+
+
+def _option(name: str) -> Callable[[int, Any], Setting]:
+    return lambda length, value: Setting(f"corridor:{length},{name}={value}")
+
+
+DISCOUNT = Comparison("Discount", (0.5, 0.6, 0.71, 0.8, 0.9, 0.95, 0.99), _parameter("discount"))
+THRESHOLD = Comparison("Error threshold", (0.05, 0.01, 0.001, 0.0001, 0.00001), _parameter("error_threshold"))
+ENCODING = Comparison("Encoding", ("binary", "gray", "shuffled"), _option("encoding"))
+WRONG = Comparison("Wrong move", ("detour", "stay", "back", "end"), _option("wrong"))
+ACTIONS = Comparison("Actions", (2, 3, 4, 8), _option("actions"))
+HEADLINE = Comparison("Learner", list(LEARNERS), lambda length, name: corridor(length, **LEARNERS[name]), LONG_LENGTHS)
+WOODS14 = {agent: Setting("woods14,start=far", agent=agent) for agent in ("flat", "segmented", "feudal")}
+
+
+def _headline_exhibits(results: Results) -> Iterator[Exhibit]:
+    rows = HEADLINE.rows(results)
+    series = [mean_points(name, LONG_LENGTHS, [runs["steps_over_optimum"] for runs in row]) for name, row in rows.items()]
+    chance = Series("random play", LONG_LENGTHS, np.full(len(LONG_LENGTHS), 1.5), style="guide")
+    panel = Panel("Corridor length", "Steps over the optimum", [*series, chance], log_x=True)
+    caption = "Steps over the optimum in the last 500 of 5,000 trials: means of 10 seeds and 95% confidence intervals."
+    yield Plot("headline", caption, [panel], 1)
+    cells = [
+        [str(length), *(plus_minus(row[at]["steps_over_optimum"]) for row in rows.values())]
+        for at, length in enumerate(LONG_LENGTHS)
+    ]
+    yield Table("The same figures.", ["Length", *rows], cells)
+    yield HEADLINE.table(results)
+
+
+# fmt: off
+STUDIES = [
+    HEADLINE.study("headline", "Five learners against the corridor's length", exhibits=_headline_exhibits),
+    DISCOUNT.study("limit-discount", "Chains §12: the longest chain against the discount", [
+        Claim("The longest chain at the best higher discount, against 0.71", "conjecture: longer",
+              lambda r: (max(DISCOUNT.longest(r, high) for high in (0.8, 0.9, 0.95)), DISCOUNT.longest(r, 0.71)),
+              greater()),
+        Claim("The longest chain at the best discount, against 0.99", "conjecture: the gain ends",
+              lambda r: (max(DISCOUNT.longest(r, each) for each in DISCOUNT.settings), DISCOUNT.longest(r, 0.99)),
+              greater()),
+    ]),
+    THRESHOLD.study("limit-threshold", "Chains §12: the longest chain against the error threshold"),
+    ENCODING.study("limit-encoding", "Chains §12: the longest chain against the encoding of messages"),
+    WRONG.study("limit-wrong-move", "Chains §12: the longest chain against the kind of wrong move", [
+        Claim("The longest chain where a wrong move ends in a reward of 0, against a detour", "conjecture: longer",
+              lambda r: (WRONG.longest(r, "end"), WRONG.longest(r, "detour")), greater()),
+        Claim("The longest chain with a detour, against a wrong move that stays in place", "conjecture: longer",
+              lambda r: (WRONG.longest(r, "detour"), WRONG.longest(r, "stay")), greater()),
+    ]),
+    ACTIONS.study("limit-actions", "Chains §12: the longest chain against the number of actions"),
+    Study(
+        "woods14", list(WOODS14.values()), title="Hierarchy §1: Woods14 from its far end, with suggested subgoals",
+        measure=measures.learning, exhibits=overview,
+        claims=[
+            Claim("Steps of flat XCS over the optimum of 18", "no adequate solution",
+                  lambda r: r[WOODS14["flat"]]["steps_over_optimum"], mean_in(1.1, inf)),
+            Claim("Steps of SH-XCS over the optimum", "conjecture: 1",
+                  lambda r: r[WOODS14["segmented"]]["steps_over_optimum"], OPTIMAL),
+            Claim("Steps of Feudal XCS over the optimum", "conjecture: 1",
+                  lambda r: r[WOODS14["feudal"]]["steps_over_optimum"], OPTIMAL),
+        ],
+    ),
+]

@@ -203,4 +203,6 @@ class Controls(Screen[None]):
             session.go(Stint(FLAT_OUT, trials=trials) if trials else None)
 
     def action_seeds(self) -> None:
-        """SEEDS"""
+        from tui.seeds import SeedsScreen
+
+        self.app.push_screen(SeedsScreen(self.session))

@@ -16,6 +16,9 @@ COMMANDS = (
     ("solve", "solve:solve", "Give a world's exact payoffs, optimal policy and [O]."),
     ("inspect", "inspect:inspect", "Diagnose a snapshot, and list its rules and coverage."),
     ("diff", "diff:diff", "Compare the rules and policies of two snapshots."),
+    ("sweep", "sweep:sweep", "Run worlds × parameter values × seeds, on every core."),
+    ("reproduce", "reproduce:reproduce", "Run Barry's experiments again, and test each of his claims."),
+    ("replay", "replay:replay", "Open one run of a sweep in the workbench."),
     ("worlds", "lists:worlds", "List the built-in worlds and their options."),
     ("parameters", "lists:parameters", "List the parameters, with their values in each preset."),
 )

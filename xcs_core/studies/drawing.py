@@ -74,7 +74,9 @@ def _figure(plot: Plot) -> Figure:
 def _draw_panel(axes: Axes, panel: Panel) -> dict[str, Any]:
     """Returns the legend's entries."""
     count = sum(series.style != "guide" for series in panel.series)
-    colours = COLOURS if count <= len(COLOURS) else matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count))
+    colours = (
+        COLOURS if count <= len(COLOURS) else matplotlib.colormaps["viridis"](np.linspace(0, 0.9, count))
+    )
     handles, drawn = {}, 0
     for series in panel.series:
         handle = _draw_series(axes, series, colours[drawn % len(colours)], MARKERS[drawn % len(MARKERS)])
@@ -92,7 +94,10 @@ def _scale(axes: Axes, panel: Panel) -> None:
         axes.tick_params("x", labelrotation=30, labelrotation_mode="xtick")
     elif not names:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    for axis, log, scale in ((axes.xaxis, panel.log_x, axes.set_xscale), (axes.yaxis, panel.log_y, axes.set_yscale)):
+    for axis, log, scale in (
+        (axes.xaxis, panel.log_x, axes.set_xscale),
+        (axes.yaxis, panel.log_y, axes.set_yscale),
+    ):
         if log:
             scale("log")
             low, high = axis.get_view_interval()

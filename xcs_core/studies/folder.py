@@ -76,7 +76,7 @@ class Folder:
         if (self.path / MANIFEST).exists():
             self._require_extends(Folder.read(self.path).manifest)
         else:
-            require_absent(self.path, OUTPUTS)
+            _require_absent(self.path, OUTPUTS)
         write_json(self.path / MANIFEST, self.manifest)
 
     def file(self, setting: int, seed: int) -> Path:
@@ -86,7 +86,8 @@ class Folder:
         """None if the run is still to do, or its file is damaged."""
         try:
             values, curve = msgspec.json.decode(
-                self.file(setting, seed).read_bytes(), type=tuple[dict[str, Any], dict[str, list[float | None]]]
+                self.file(setting, seed).read_bytes(),
+                type=tuple[dict[str, Any], dict[str, list[float | None]]],
             )
         except (FileNotFoundError, msgspec.DecodeError):
             return None
@@ -107,10 +108,16 @@ class Folder:
             )
 
 
-def require_absent(folder: Path, names: tuple[str, ...]) -> None:
+def require_own(out: Path) -> None:
+    """Refuse a folder for a joint report if that would replace anything but an earlier joint report."""
+    if (out / MANIFEST).exists() or not any(out.glob(f"*/{MANIFEST}")) or not (out / "claims.json").exists():
+        _require_absent(out, ("report.md", "claims.json"))
+
+
+def _require_absent(folder: Path, names: tuple[str, ...]) -> None:
     for name in names:
         if (folder / name).exists():
-            raise InputError(f"{folder / name} is in the way, and no sweep made it. Choose another folder.")
+            raise InputError(f"{folder / name} would be replaced. Choose another folder.")
 
 
 def write_json(path: Path, value: object) -> None:
@@ -142,9 +149,13 @@ def function_digest(function: Callable[..., object] | None) -> str:
 
 
 def software() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("numpy", "numba", "scipy")}
-    system = f"{sys.platform} {platform.machine()}"
-    return {"xcs-workbench": xcs_core.__version__, "python": platform.python_version(), **libraries, "system": system}
+    names = ("xcs-workbench", "numpy", "numba", "scipy")
+    installed = {name: found.version for name in names for found in metadata.distributions(name=name)}
+    return {
+        **installed,
+        "python": platform.python_version(),
+        "system": f"{sys.platform} {platform.machine()}",
+    }
 
 
 def _from_numpy(value: object) -> object:

@@ -59,7 +59,9 @@ def summary(results: Results) -> Table:
         for runs in results
     ]
     header = ["#", "Setting", "Steps", "Optimal", "Reward", "Error", "Rules", "Dominated"]
-    return Table("The last 500 exploit trials: means over seeds ± their 95% confidence intervals.", header, rows)
+    return Table(
+        "The last 500 exploit trials: means over seeds ± their 95% confidence intervals.", header, rows
+    )
 
 
 def plus_minus(values: NDArray[Any]) -> str:
@@ -68,7 +70,9 @@ def plus_minus(values: NDArray[Any]) -> str:
     if not high - mean > abs(mean) * 1e-5:
         return number(mean)
     places = max(0, 1 - int(np.floor(np.log10(high - mean))))
-    return f"{mean:,.{places}f} ±{high - mean:,.{places}f}" if places < 6 else f"{mean:.2g} ±{high - mean:.1g}"
+    return (
+        f"{mean:,.{places}f} ±{high - mean:,.{places}f}" if places < 6 else f"{mean:.2g} ±{high - mean:.1g}"
+    )
 
 
 def mean_series(label: str, x: Sequence[Any] | NDArray[Any], values: NDArray[Any]) -> Series:
@@ -104,4 +108,6 @@ def _finals(results: Results, finished: list[Runs]) -> Plot:
         )
         for measure, name in FINALS.items()
     ]
-    return Plot("finals", f"The end of each run against {across}: means and 95% confidence intervals.", panels, 2)
+    return Plot(
+        "finals", f"The end of each run against {across}: means and 95% confidence intervals.", panels, 2
+    )

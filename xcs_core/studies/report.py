@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from worlds.storage import write_atomically
 from worlds.text import file_stem, plain, spreadsheet_cell
 from xcs_core.curves import MEASURES
 from xcs_core.studies.exhibits import Exhibit, Plot, Table
-from xcs_core.studies.folder import Folder, write_json
+from xcs_core.studies.folder import Folder, software, write_json
 from xcs_core.studies.results import Results
 from xcs_core.studies.statistics import estimate
 from xcs_core.studies.study import Finding, Study
@@ -33,9 +34,28 @@ def write_report(study: Study, results: Results, folder: Folder) -> None:
                 write_atomically(folder.path / "figures" / (file_stem(plot.name) + suffix), data)
     if findings := study.findings(results):
         write_json(folder.path / "claims.json", [finding._asdict() for finding in findings])
-    software = ", ".join(f"{name} {version}" for name, version in folder.manifest.software.items())
-    parts = [f"# {escape(study.title or study.name)}", *section(study, results), f"Made with {software}."]
+    parts = [f"# {escape(study.title or study.name)}", *section(study, results), _made_with(software())]
     write_atomically(folder.path / "report.md", "\n\n".join(parts).encode() + b"\n")
+
+
+def write_joint_report(done: Sequence[tuple[Study, Results]], out: Path) -> list[Finding]:
+    """One report and one list of verdicts, over studies that were swept in folders of their own names."""
+    findings = [finding for study, results in done for finding in study.findings(results)]
+    parts = ["# Barry's experiments, run again", *([tally(findings)] if findings else [])]
+    for study, results in done:
+        parts += [f"## {escape(study.title)}", *section(study, results, f"{study.name}/figures")]
+    parts.append(f"{_made_with(software())} Each study's folder holds its runs and its settings.")
+    write_json(out / "claims.json", [finding._asdict() for finding in findings])
+    write_atomically(out / "report.md", "\n\n".join(parts).encode() + b"\n")
+    return findings
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    return f"Claims that agree: {sum(found.agrees for found in findings)} of {len(findings)}."
+
+
+def _made_with(versions: dict[str, str]) -> str:
+    return f"Made with {', '.join(f'{name} {version}' for name, version in versions.items())}."
 
 
 def section(study: Study, results: Results, figures: str = "figures") -> Iterator[str]:
@@ -54,8 +74,7 @@ def claim_table(findings: Sequence[Finding]) -> Table:
         [found.claim, found.paper, found.measured, found.rule, "agrees" if found.agrees else "DIFFERS"]
         for found in findings
     ]
-    caption = f"{sum(found.agrees for found in findings)} of {len(findings)} claims agree."
-    return Table(caption, ["Claim", "Paper", "Ours (range over seeds)", "Rule", "Verdict"], rows)
+    return Table(tally(findings), ["Claim", "Paper", "Ours (range over seeds)", "Rule", "Verdict"], rows)
 
 
 def failure_table(results: Results) -> Table:
@@ -78,10 +97,7 @@ def escape(text: str) -> str:
 
 
 def _cells(values: Iterable[Any]) -> list[Any]:
-    return [
-        spreadsheet_cell(value) if isinstance(value, str) else value
-        for value in values
-    ]
+    return [spreadsheet_cell(value) if isinstance(value, str) else value for value in values]
 
 
 def _run_rows(results: Results) -> Iterator[list[Any]]:

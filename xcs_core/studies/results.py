@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
     def of(cls, run: "Run") -> "Outcome":
         curve = run.curve()
         values = {**run.summary(), "exploit_reward": curve.mean("reward")}
-        return cls(values.pop("seed"), values, sample(curve, run.trials))
+        return cls(values.pop("seed"), values, sample(curve, values.pop("trials")))
 
 
 class Failure(NamedTuple):

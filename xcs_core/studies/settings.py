@@ -57,7 +57,12 @@ class Setting:
 
     def columns(self) -> dict[str, str]:
         """What was chosen, as a person would type it."""
-        chosen = {"world": self.world_name, "preset": self.preset, "agent": self.agent, "trials": str(self.trials)}
+        chosen = {
+            "world": self.world_name,
+            "preset": self.preset,
+            "agent": self.agent,
+            "trials": str(self.trials),
+        }
         if self.population is not None:
             chosen["population"] = self.population if isinstance(self.population, str) else "given"
         return chosen | {name: spell(value) for name, value in self.parameters}
@@ -86,7 +91,9 @@ def grid(
 
 def require_few_enough(runs: int) -> None:
     if runs > MAX_RUNS:
-        raise InputError(f"That is {runs:,} runs or more, and a sweep holds {MAX_RUNS:,}. Split it in several.")
+        raise InputError(
+            f"That is {runs:,} runs or more, and a sweep holds {MAX_RUNS:,}. Split it in several."
+        )
 
 
 def label(columns: Mapping[str, str]) -> str:

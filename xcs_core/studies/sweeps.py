@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from xcs_core import Run
 
 Progress = Callable[[int, int], object]  # so many done, of so many
-SLICE = 100_000  # steps, between chances to notice Ctrl+C
+SLICE = 100_000  # steps, between looks at a run that is under way
 
 
 class Job(NamedTuple):
@@ -102,12 +102,15 @@ def replay(
         raise InputError(f"This sweep's seeds are {seeds[0]} to {seeds[-1]}, so there is no {seed}.")
     recipe = recipes[setting - 1]
     run = _start(recipe, from_document(folder.manifest.worlds.get(recipe.world)), seed)
-    _advance(run, recipe.trials if trials is None else trials, progress)
+    trials = recipe.trials if trials is None else trials
+    while run.trials < trials:
+        run.run(trials - run.trials, steps=SLICE)
+        progress(run.trials, trials)
     recorded = folder.outcome(setting, seed)
     if folder.manifest.code != code_digest() and not (
         recorded and (run.trials, run.steps) == (recipe.trials, recorded.values["steps"])
     ):
-        version = folder.manifest.software.get("xcs-workbench")
+        version = folder.manifest.software.get("xcs-workbench", "unknown")
         raise InputError(
             f"This sweep was made by other code (release {version}), and this run cannot be shown to be "
             "the same. Install that release, or sweep again."
@@ -126,7 +129,9 @@ def _plan(study: Study) -> tuple[Manifest, dict[str, World]]:
         parameters = configure(setting.preset, **dict(setting.parameters))
         given = list(setting.population) if isinstance(setting.population, Rules) else setting.population
         recipes.append(
-            Recipe(columns, keys[setting.world], setting.preset, setting.agent, setting.trials, given, parameters)
+            Recipe(
+                columns, keys[setting.world], setting.preset, setting.agent, setting.trials, given, parameters
+            )
         )
         _start(recipes[-1], worlds[setting.world], study.seed)
     manifest = Manifest(
@@ -147,21 +152,22 @@ def _start(recipe: Recipe, world: World, seed: int) -> "Run":
     given = recipe.population
     population: Any = Rules.of(given, world.bits) if isinstance(given, list) else given
     return Run(
-        world, recipe.preset, agent=recipe.agent, seed=seed, population=population, **asdict(recipe.parameters)
+        world,
+        recipe.preset,
+        agent=recipe.agent,
+        seed=seed,
+        population=population,
+        **asdict(recipe.parameters),
     )
-
-
-def _advance(run: "Run", trials: int, progress: Progress = lambda done, total: None) -> None:
-    while run.trials < trials:
-        run.run(trials - run.trials, steps=SLICE)
-        progress(run.trials, trials)
 
 
 def _perform(job: Job) -> bytes:
     if job.code != code_digest():
-        raise RuntimeError("The worker has another version of the workbench. Install the same one everywhere.")
+        raise RuntimeError(
+            "The worker has another version of the workbench. Install the same one everywhere."
+        )
     run = _start(job.recipe, job.world, job.seed)
-    _advance(run, job.recipe.trials)
+    run.run(job.recipe.trials)
     seed, values, curve = Outcome.of(run)
     own = job.measure(run) if job.measure else {}
     if taken := own.keys() & {*values, *job.recipe.columns, "setting", "seed"}:

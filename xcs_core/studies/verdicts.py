@@ -65,7 +65,9 @@ def lower_median() -> Rule:
 
 def more_runs() -> Rule:
     """Evidence: two arrays of yes or no, of which the first should have more of yes."""
-    return Rule("more runs", lambda pair: (" against ".join(map(_count, pair)), pair[0].sum() > pair[1].sum()))
+    return Rule(
+        "more runs", lambda pair: (" against ".join(map(_count, pair)), pair[0].sum() > pair[1].sum())
+    )
 
 
 def greater() -> Rule:

@@ -6,5 +6,11 @@ Path Environments*.
 
 from xcs_core.studies.papers import domination, further, generalisation, hierarchy, specific
 
-PAPERS = [*specific.STUDIES, *generalisation.STUDIES, *domination.STUDIES, generalisation.GREF, *hierarchy.STUDIES]
+PAPERS = [
+    *specific.STUDIES,
+    *generalisation.STUDIES,
+    *domination.STUDIES,
+    generalisation.GREF,
+    *hierarchy.STUDIES,
+]
 STUDIES = {study.name: study for study in (*PAPERS, *further.STUDIES)}

@@ -27,7 +27,8 @@ from xcs_core.studies.verdicts import count_in, each, mean_in, median_in, more_r
 FIFTEEN = corridor(15, trials=LONG_RUN)
 LOW_MUTATION = corridor(15, trials=LONG_RUN, mutation_rate=0.01)
 SUBSUMING = {
-    size: corridor(15, trials=LONG_RUN, subsumption="population", population_size=size) for size in (1200, 800, 600)
+    size: corridor(15, trials=LONG_RUN, subsumption="population", population_size=size)
+    for size in (1200, 800, 600)
 }
 TWENTY = corridor(20, trials=LONG_RUN)
 
@@ -49,7 +50,9 @@ def _fifteen_exhibits(results: Results) -> Iterator[Exhibit]:
     if runs := _dominated(results[LOW_MUTATION]):
         sizes = Series("", np.arange(15), runs["numerosity"][:, :15].mean(axis=(0, 2)), style="bars")
         panels = [coverage(runs), Panel("State", "Numerosity of an action set", [sizes])]
-        yield Plot("figure-11", f"Chains, Figure 11. The {len(runs)} dominated runs at mutation 0.01.", panels, 2)
+        yield Plot(
+            "figure-11", f"Chains, Figure 11. The {len(runs)} dominated runs at mutation 0.01.", panels, 2
+        )
 
 
 def _subsumption_exhibits(results: Results) -> Iterator[Exhibit]:
@@ -60,12 +63,17 @@ def _subsumption_exhibits(results: Results) -> Iterator[Exhibit]:
 
 def _life_exhibits(results: Results) -> Iterator[Exhibit]:
     runs = results[LOW_MUTATION]
-    examples = [kind.outcomes[0] for fate in measures.FATES if (kind := runs.where(runs["fate"] == str(fate)))]
+    examples = [
+        kind.outcomes[0] for fate in measures.FATES if (kind := runs.where(runs["fate"] == str(fate)))
+    ]
     panels = [
         Panel(
             TRIALS,
             name.capitalize(),
-            [Series(f"all #, action {at}", values["life_trial"], row) for at, row in enumerate(values[f"life_{name}"])],
+            [
+                Series(f"action {at}", values["life_trial"], row)
+                for at, row in enumerate(values[f"life_{name}"])
+            ],
             f"{values['fate'].capitalize()} (seed {seed})" if name == "prediction" else "",
         )
         for seed, values, _ in examples

@@ -37,13 +37,34 @@ def _solving(runs: Runs) -> int:
 class Comparison:
     """Corridors of growing length, under each of several cases."""
 
-    def __init__(self, factor: str, cases: Sequence[Any], make: Callable[[int, Any], Setting], lengths: Sequence[int] = LENGTHS) -> None:
+    def __init__(
+        self,
+        factor: str,
+        cases: Sequence[Any],
+        make: Callable[[int, Any], Setting],
+        lengths: Sequence[int] = LENGTHS,
+    ) -> None:
         self.factor, self.lengths = factor, lengths
-        self.settings: Mapping[Any, list[Setting]] = {case: [make(length, case) for length in lengths] for case in cases}
+        self.settings: Mapping[Any, list[Setting]] = {
+            case: [make(length, case) for length in lengths] for case in cases
+        }
 
-    def study(self, name: str, title: str, claims: Sequence[Claim] = (), exhibits: Callable[[Results], Iterator[Exhibit]] | None = None) -> Study:
+    def study(
+        self,
+        name: str,
+        title: str,
+        claims: Sequence[Claim] = (),
+        exhibits: Callable[[Results], Iterator[Exhibit]] | None = None,
+    ) -> Study:
         settings = [setting for row in self.settings.values() for setting in row]
-        return Study(name, settings, title=title, measure=measures.learning, exhibits=exhibits or self.exhibits, claims=claims)
+        return Study(
+            name,
+            settings,
+            title=title,
+            measure=measures.learning,
+            exhibits=exhibits or self.exhibits,
+            claims=claims,
+        )
 
     def rows(self, results: Results) -> dict[str, list[Runs]]:
         return {str(case): [results[setting] for setting in row] for case, row in self.settings.items()}
@@ -64,7 +85,9 @@ class Comparison:
 
     def exhibits(self, results: Results) -> Iterator[Exhibit]:
         rows = self.rows(results)
-        longest = Series("", list(rows), np.array([self.longest(results, case) for case in rows]), style="bars")
+        longest = Series(
+            "", list(rows), np.array([self.longest(results, case) for case in rows]), style="bars"
+        )
         solving = [
             Series(case, self.lengths, np.array([_solving(runs) for runs in row]), style="points")
             for case, row in rows.items()
@@ -90,13 +113,18 @@ THRESHOLD = Comparison("Error threshold", (0.05, 0.01, 0.001, 0.0001, 0.00001), 
 ENCODING = Comparison("Encoding", ("binary", "gray", "shuffled"), _option("encoding"))
 WRONG = Comparison("Wrong move", ("detour", "stay", "back", "end"), _option("wrong"))
 ACTIONS = Comparison("Actions", (2, 3, 4, 8), _option("actions"))
-HEADLINE = Comparison("Learner", list(LEARNERS), lambda length, name: corridor(length, **LEARNERS[name]), LONG_LENGTHS)
+HEADLINE = Comparison(
+    "Learner", list(LEARNERS), lambda length, name: corridor(length, **LEARNERS[name]), LONG_LENGTHS
+)
 WOODS14 = {agent: Setting("woods14,start=far", agent=agent) for agent in ("flat", "segmented", "feudal")}
 
 
 def _headline_exhibits(results: Results) -> Iterator[Exhibit]:
     rows = HEADLINE.rows(results)
-    series = [mean_points(name, LONG_LENGTHS, [runs["steps_over_optimum"] for runs in row]) for name, row in rows.items()]
+    series = [
+        mean_points(name, LONG_LENGTHS, [runs["steps_over_optimum"] for runs in row])
+        for name, row in rows.items()
+    ]
     chance = Series("random play", LONG_LENGTHS, np.full(len(LONG_LENGTHS), 1.5), style="guide")
     panel = Panel("Corridor length", "Steps over the optimum", [*series, chance], log_x=True)
     caption = "Steps over the optimum in the last 500 of 5,000 trials: means of 10 seeds and 95% confidence intervals."

@@ -48,20 +48,28 @@ def _tests(results: Results) -> Table:
         ]
         for route in ROUTES
     ]
-    caption = "Dominance of [O] in percent. The tests are one-tailed, and pair action sets' means over the runs."
+    caption = (
+        "Dominance of [O] in percent. The tests are one-tailed, and pair action sets' means over the runs."
+    )
     return Table(caption, ["Route", "μ = 0.04", "μ = 0.01", "F test", "Wilcoxon test", "t test"], rows)
 
 
 def _five_exhibits(results: Results) -> Iterator[Exhibit]:
-    yield learning_and_coverage("figure-7", "Chains, Figure 7. Length 5, with generalisation.", results[FIVE[0.04]])
+    yield learning_and_coverage(
+        "figure-7", "Chains, Figure 7. Length 5, with generalisation.", results[FIVE[0.04]]
+    )
     yield _tests(results)
 
 
 def _ten_exhibits(results: Results) -> Iterator[Exhibit]:
     yield learning_and_coverage("figure-8", "Chains, Figure 8. Length 10, mutation 0.01.", results[TEN[0.01]])
     wrong = results[TEN[0.04]]["wrong_moves"][:, :10]
-    panel = Panel("State", "Wrong moves in all runs", [Series("", np.arange(10), wrong.sum(axis=0), style="bars")])
-    caption = "Chains, Figure 9. Wrong moves in the last 1,000 to 2,000 exploit trials at length 10, mutation 0.04."
+    panel = Panel(
+        "State", "Wrong moves in all runs", [Series("", np.arange(10), wrong.sum(axis=0), style="bars")]
+    )
+    caption = (
+        "Chains, Figure 9. Wrong moves in the last 1,000 to 2,000 exploit trials at length 10, mutation 0.04."
+    )
     yield Plot("figure-9", caption, [panel], 2)
     yield _tests(results)
 
@@ -75,7 +83,9 @@ def _early_share(runs: Runs) -> NDArray[Any]:
 def _gref_exhibits(results: Results) -> Iterator[Exhibit]:
     runs = results[GREF1]
     panels = [Panel(TRIALS, "Reward", [mean_curve(runs, "reward")]), *performance(runs)[1:]]
-    yield Plot("figure-16", "Chains, Figure 16. A reconstruction of GREF-1, whose table is not public.", panels)
+    yield Plot(
+        "figure-16", "Chains, Figure 16. A reconstruction of GREF-1, whose table is not public.", panels
+    )
 
 
 # fmt: off

@@ -42,7 +42,9 @@ SEGMENTED = {
 FEUDAL = {length: corridor(length, agent="feudal", levels=2, **PAPER) for length in (10, 20)}
 TWO_GOALS = Setting("two-goal", agent="feudal", segment_steps=0, **PAPER)
 # The paper also lists state 0, which is a terminal.
-FEWER_STARTS = Setting(_with_starts(load_world("two-goal"), (3, 5, 7, 9)), agent="feudal", segment_steps=0, **PAPER)
+FEWER_STARTS = Setting(
+    _with_starts(load_world("two-goal"), (3, 5, 7, 9)), agent="feudal", segment_steps=0, **PAPER
+)
 FLAT_TWO_GOALS = Setting("two-goal", **PAPER)
 
 
@@ -51,7 +53,9 @@ def _has_dominant_optimum(runs: Runs, first: int = 0) -> NDArray[Any]:
     return np.asarray(((runs["optimal_shares"] >= 0.9) & (runs["dominances"] >= 0.5))[:, first:].all(axis=1))
 
 
-def _by_population(runs: Runs, measure: str, y_label: str, names: Sequence[str], until: float = np.inf) -> Panel:
+def _by_population(
+    runs: Runs, measure: str, y_label: str, names: Sequence[str], until: float = np.inf
+) -> Panel:
     trial, curves = runs.curves("trial")[0], runs[f"{measure}_curves"]
     shown = trial <= until
     series = [Series(name, trial[shown], curves[:, at, shown].mean(axis=0)) for at, name in enumerate(names)]
@@ -78,14 +82,20 @@ def _segmented_exhibits(results: Results) -> Iterator[Exhibit]:
 
 
 def _feudal_exhibits(results: Results) -> Iterator[Exhibit]:
-    yield Plot("figure-5", "Hierarchy, Figure 5. Feudal XCS at length 20.", _feudal_panels(results[FEUDAL[20]]), 2)
+    yield Plot(
+        "figure-5", "Hierarchy, Figure 5. Feudal XCS at length 20.", _feudal_panels(results[FEUDAL[20]]), 2
+    )
 
 
 def _two_goal_exhibits(results: Results) -> Iterator[Exhibit]:
     runs = results[TWO_GOALS]
     caption = "Hierarchy, Figure 7a. Feudal XCS in the two-goal corridor. The optimum is that of flat XCS."
     yield Plot("figure-7a", caption, _feudal_panels(runs), 2)
-    payoffs, predictions, states = runs["top_payoff"][0], runs["top_prediction"].mean(axis=0), runs["top_states"][0]
+    payoffs, predictions, states = (
+        runs["top_payoff"][0],
+        runs["top_prediction"].mean(axis=0),
+        runs["top_states"][0],
+    )
     names = ("segment 1 to state 0", "segment 1 to state 5", "segment 2 to state 5", "segment 2 to state 10")
     learnt = [Series(name, states, predictions[:, at], style="points") for at, name in enumerate(names)]
     exact = [Series("" if at else "exact", states, payoffs[:, at], style="guide") for at in range(len(names))]

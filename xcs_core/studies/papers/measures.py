@@ -26,7 +26,9 @@ def learning(run: "Run") -> dict[str, Any]:
     return {
         "steps_over_optimum": curve.mean("steps") / run.optimal_steps,
         "optimal_at": _first(curve, smooth.steps <= 1.01 * run.optimal_steps),
-        "best_reward_at": _first(curve, smooth.reward >= 0.99 * max(state.reward for state in run.world.states)),
+        "best_reward_at": _first(
+            curve, smooth.reward >= 0.99 * max(state.reward for state in run.world.states)
+        ),
         "error_under_1%_at": _first(curve, smooth.error < 0.01),
         "max_error_under_10%_at": _first(curve, smooth.max_error < 0.1),
     }
@@ -78,7 +80,10 @@ def hierarchical(run: "Run") -> dict[str, Any]:
         "top_states": run.populations[0].world_states,
         "optimal_shares": [analysis.optimal_share for analysis in analyses],
         "dominances": [analysis.mean_dominance for analysis in analyses],
-        **{f"{name}_curves": [each[name] for each in samples] for name in ("steps", "error", "macroclassifiers")},
+        **{
+            f"{name}_curves": [each[name] for each in samples]
+            for name in ("steps", "error", "macroclassifiers")
+        },
     }
 
 
@@ -89,10 +94,17 @@ def _first(curve: Curve, there: NDArray[np.bool_]) -> float:
 
 
 def _lives(analysis: Analysis, size: int) -> dict[str, Any]:
-    """The histories of the rules that are all #, by action and sample. A run's fate is that of the stronger."""
-    lives = [history for history in analysis.view.histories if not history.condition.strip("#")]
-    stories = {life_story(history, size) for history in lives}
-    alive = np.any([history.numerosity > 0 for history in lives], axis=0)
+    """Of each action's fully general rule that grew largest. A run's fate is the gravest of any."""
+    histories = analysis.view.histories
+    lives = [
+        max(
+            (each for each in histories if each.action == action),
+            key=lambda each: each.numerosity.max(initial=0),
+        )
+        for action in range(analysis.view.problem.actions)
+    ]
+    stories = {life_story(history, size) for history in histories}
+    alive = np.any([history.numerosity > 0 for history in histories], axis=0)
     return {
         "fate": next(str(fate) for fate in FATES if fate in stories),
         "first_fully_general_at": lives[0].trial[alive][0] if alive.any() else np.nan,

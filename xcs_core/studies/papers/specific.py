@@ -28,7 +28,9 @@ INDUCED = {length: corridor(length, wildcard_probability=0) for length in (*LENG
 
 def _preloaded_exhibits(results: Results) -> Iterator[Exhibit]:
     runs = results[PRELOADED[30]]
-    yield Plot("figure-2", "Chains, Figure 2. Length 30, preloaded, no induction.", performance(runs, 500)[:2], 2)
+    yield Plot(
+        "figure-2", "Chains, Figure 2. Length 30, preloaded, no induction.", performance(runs, 500)[:2], 2
+    )
     panels = [coverage(runs, log=False), coverage(runs)]
     yield Plot("figure-3", "Chains, Figure 3. Its final predictions, on both scales.", panels, 2)
 
@@ -37,7 +39,9 @@ def _induced_exhibits(results: Results) -> Iterator[Exhibit]:
     caption = "Chains, Figure 4. Length 30, with induction and no wildcards."
     yield learning_and_coverage("figure-4", caption, results[INDUCED[30]], until=500)
     caption = "Chains, Figures 5 and 6. The first seed's run, with no averaging."
-    yield Plot("figures-5-6", caption, [_raw_steps(results[INDUCED[length]], length) for length in (30, 40)], 2)
+    yield Plot(
+        "figures-5-6", caption, [_raw_steps(results[INDUCED[length]], length) for length in (30, 40)], 2
+    )
     yield leader_table("Chains, Table 2. The rules of states 0–9 at length 40", results[INDUCED[40]], 10)
 
 

@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from distributed import Client, LocalCluster
+
+from worlds.errors import InputError
+from xcs_core.studies import Study, grid, sweep
+from xcs_core.studies.parallel import on_dask
+
+LOOPBACK = "127.0.0.1"
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler, and two workers in processes of their own that nothing restarts."""
+    options = {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
+    with (
+        LocalCluster(
+            n_workers=0, host=LOOPBACK, protocol="tcp", dashboard_address=None, scheduler_kwargs=options
+        ) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address, "--no-nanny"]
+        command += ["--host", LOOPBACK, "--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"]
+        command += ["--nthreads", "1", "--local-directory", str(tmp_path)]
+        workers = [subprocess.Popen(command) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            yield local.scheduler_address, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_a_sweep_outlives_a_killed_worker(cluster, tmp_path):
+    address, workers = cluster
+    last_words = tmp_path / "last words"
+    victim = workers[0].pid
+
+    def die_in_mid_run(run):
+        if os.getpid() == victim:
+            last_words.write_text(str(run.seed))
+            os.kill(victim, 9)
+        return {}
+
+    settings = grid("corridor:4", {"mutation_rate": [0.01, 0.04]}, trials=100)
+    study = Study("spread", settings, runs=8, measure=die_in_mid_run, exhibits=lambda results: [])
+    spread = sweep(study, tmp_path / "spread", scheduler=address)
+    sweep(study, tmp_path / "serial", jobs=1)
+    assert workers[0].wait(30) == -9
+    assert last_words.exists()
+    assert not spread.failures
+    assert (tmp_path / "spread/curves.csv").read_text() == (tmp_path / "serial/curves.csv").read_text()
+
+
+def test_an_address_that_is_not_one_is_refused():
+    with pytest.raises(InputError, match="No Dask scheduler"):
+        list(on_dask(abs, [1], "pigeon://127.0.0.1"))

@@ -1,0 +1,46 @@
+"""`xcsw replay`."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tui.commands.options import Force, require_at_least, require_output
+from tui.commands.output import note, progress
+
+
+def replay(
+    folder: Annotated[Path, Parameter(metavar="DIR", help="The folder of a sweep, or of one study.")],
+    setting: Annotated[int, Parameter(help="The setting's number, as in the summary and in runs.csv.")],
+    seed: Annotated[int, Parameter(help="The run's seed.")],
+    *,
+    trials: Annotated[int | None, Parameter(metavar="N", help="Stop after N trials, not at the end.")] = None,
+    save: Annotated[
+        Path | None, Parameter(metavar="FILE", help="Write a snapshot, and open nothing.")
+    ] = None,
+    force: Force = False,
+) -> int:
+    """Make one run of a sweep again, and open it in the workbench."""
+    from xcs_core import studies
+
+    require_at_least(0, "--trials", trials or 0)
+    if save:
+        require_output(save, force)
+    with progress("Replaying", None) as update:
+        run = studies.replay(
+            folder,
+            setting,
+            seed,
+            trials=trials,
+            progress=lambda done, total: update(completed=done, total=total),
+        )
+    if save:
+        run.save(save)
+        note(f"Saved {save}.")
+        return 0
+    from tui.launch import launch
+
+    with TemporaryDirectory() as scratch:
+        run.save(snapshot := Path(scratch, "replay.json"))
+        return launch(snapshot)

@@ -1,0 +1,123 @@
+"""`xcsw sweep`."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from tui.commands.options import (
+    DEFAULT_LEARNER,
+    DEFAULT_TRIALS,
+    Jobs,
+    Json,
+    LearnerOptions,
+    Runs,
+    Trials,
+    require_at_least,
+    split_setting,
+)
+from tui.commands.output import note, progress, show_json
+from worlds.errors import InputError
+from xcs_core.parameters import parse
+
+if TYPE_CHECKING:
+    from xcs_core.studies import Results, Study
+
+RUNS_FAILED = 1
+MAX_SHOWN = 8  # settings whose curves a terminal can tell apart
+
+Out = Annotated[Path, Parameter(metavar="DIR", help="The folder for the results. Work found there is kept.")]
+Scheduler = Annotated[
+    str | None,
+    Parameter(metavar="ADDRESS", help="Run on this Dask scheduler's workers, not on this machine."),
+]
+Varied = Annotated[
+    tuple[str, ...],
+    Parameter(
+        metavar="NAME=V1,V2...",
+        show_default=False,
+        help="Values to try of a parameter, of preset or of agent. Repeat it for every combination.",
+    ),
+]
+
+
+def sweep(
+    *worlds: Annotated[str, Parameter(metavar="WORLD", help="World files, maze files or names.")],
+    out: Out,
+    vary: Varied = (),
+    learner: LearnerOptions = DEFAULT_LEARNER,
+    trials: Trials = DEFAULT_TRIALS,
+    runs: Runs = 10,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> int:
+    """Run every world with every combination of values, over many seeds."""
+    from tui.commands.exhibits import show_exhibits
+    from xcs_core.studies import Study, Table, grid
+
+    if not worlds:
+        raise InputError(
+            "Name at least one world, as in: xcsw sweep corridor:10 --vary discount=0.7,0.9 --out study"
+        )
+    require_at_least(1, "--runs", runs)
+    varied = _parse_varied(vary)
+    chosen = {"preset": learner.preset, "agent": learner.agent}
+    fixed = {name: value for name, value in chosen.items() if name not in varied}
+    settings = grid(worlds, varied, trials=trials, **fixed, **learner.changes)
+    study = Study("sweep", settings, runs, learner.seed, title=f"A sweep of {', '.join(worlds)}")
+    results = carry_out(study, out, jobs, scheduler)
+    if json:
+        show_json(
+            {"runs": list(results.rows()), "failures": [failure._asdict() for failure in results.failures]}
+        )
+    else:
+        summary, *plots = study.shown(results)
+        curves = [plot for plot in plots if not isinstance(plot, Table) and plot.name != "finals"]
+        show_exhibits(
+            [
+                *(replace(plot, panels=plot.panels[:1]) for plot in curves if len(settings) <= MAX_SHOWN),
+                summary,
+            ]
+        )
+    note(f"Tables, figures and report.md are in {out}.")
+    note(
+        f"Open a run by its setting's number and its seed: xcsw replay {shlex.quote(str(out))} 1 {learner.seed}"
+    )
+    return RUNS_FAILED if results.failures else 0
+
+
+def carry_out(study: "Study", out: Path, jobs: int | None, scheduler: str | None) -> "Results":
+    """With a progress bar, and a word on any run that failed."""
+    from xcs_core import studies
+
+    try:
+        with progress(study.name, None) as update:
+            results = studies.sweep(
+                study,
+                out,
+                jobs=jobs,
+                scheduler=scheduler,
+                progress=lambda done, total: update(completed=done, total=total),
+            )
+    except KeyboardInterrupt:
+        note("Stopped. The finished runs are kept, and the same command goes on from them.")
+        raise
+    for setting, seed, error in results.failures[:10]:
+        note(f"Setting {setting} failed with seed {seed}. {error}")
+    if results.failures:
+        note(f"Failed runs: {len(results.failures):,}. The same command tries them again.")
+    return results
+
+
+def _parse_varied(options: Iterable[str]) -> dict[str, list[Any]]:
+    varied: dict[str, list[Any]] = {}
+    for name, text in map(split_setting, options):
+        values = [
+            word.strip() if name in ("preset", "agent") else parse(name, word) for word in text.split(",")
+        ]
+        varied.setdefault(name, []).extend(values)
+    return varied

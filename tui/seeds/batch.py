@@ -1,0 +1,74 @@
+"""Ten runs that advance together, so that their mean curve grows as one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from threading import Event, Lock
+from typing import TYPE_CHECKING, NamedTuple
+
+from tui.views import Setup
+from worlds.model import World
+from xcs_core.studies.overview import plus_minus
+from xcs_core.studies.parallel import in_threads
+from xcs_core.studies.results import Outcome, Runs
+from xcs_core.studies.sweeps import SLICE
+
+if TYPE_CHECKING:
+    from xcs_core import Run
+
+SEEDS = 10
+
+
+class Standing(NamedTuple):
+    """The runs after the same number of trials."""
+
+    trials: int
+    runs: Runs
+    steps: str  # their mean, with its confidence interval
+    diagnoses: list[str]  # only at the end
+
+
+class Batch:
+    def __init__(self, world: World, setup: Setup, trials: int) -> None:
+        self.world, self.setup, self.trials = world, setup, trials
+        self.seeds = range(setup.seed, setup.seed + SEEDS)
+        self._runs: dict[int, Run] = {}
+        self.standing: Standing | None = None
+        self._busy = Lock()
+
+    def advance(self, trials: int, stop: Event) -> None:
+        """Bring every run to this trial. If stopped, the runs keep their work and the standing stays."""
+        with self._busy:
+            finished = []
+            for _, outcome in sorted(in_threads(lambda seed: self._advance(seed, trials, stop), self.seeds)):
+                if isinstance(outcome, Exception):
+                    raise outcome
+                if outcome is None:
+                    return
+                finished.append(outcome)
+            runs = Runs(1, {}, finished)
+            diagnoses = [_diagnose(self._runs[seed]) for seed in self.seeds if trials == self.trials]
+            self.standing = Standing(trials, runs, plus_minus(runs["exploit_steps"]), diagnoses)
+
+    def copy(self, seed: int) -> Run:
+        with self._busy:
+            return self._runs[seed].copy()
+
+    def _advance(self, seed: int, trials: int, stop: Event) -> Outcome | None:
+        if stop.is_set():
+            return None
+        if seed not in self._runs or self._runs[seed].trials > trials:
+            self._runs[seed] = replace(self.setup, seed=seed).start(self.world)
+        run = self._runs[seed]
+        while run.trials < trials:
+            if stop.is_set():
+                return None
+            run.run(trials - run.trials, steps=SLICE)
+        return Outcome.of(run)
+
+
+def _diagnose(run: Run) -> str:
+    """Of the first dominated population, or else of the top one."""
+    analyses = [run.inspect(number) for number in range(len(run.populations))]
+    worst = next((analysis for analysis in analyses if analysis.dominated), analyses[0])
+    return f"In {worst.view.name}: {worst.diagnosis}" if len(analyses) > 1 else worst.diagnosis

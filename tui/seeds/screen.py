@@ -1,0 +1,217 @@
+"""The mean curves of ten seeds, and the way into any one of them."""
+
+from collections.abc import Callable
+from functools import partial
+from threading import Event
+from time import monotonic
+from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from rich.segment import Segment
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.widgets import Static
+
+from tui.charts import Chart, Mark, Series
+from tui.charts.view import ChartView
+from tui.dialogs.basic import Prompt, whole_number
+from tui.hints import Hints
+from tui.seeds.batch import SEEDS, Batch
+from tui.session import Session
+from tui.theme import palette
+from tui.widgets.table import Column, Table
+from tui.worker import Worker
+from worlds.errors import InputError
+from worlds.text import plain
+from xcs_core.numbers import number
+from xcs_core.studies import Runs
+
+USUAL_TRIALS = 5000
+ROUND_SECONDS = 0.4
+CHARTS = {"steps": "Steps", "error": "System relative error", "macroclassifiers": "Macroclassifiers"}
+
+# The runs outlast the screen, so that one can be opened and then another.
+_batches: WeakKeyDictionary[Session, Batch] = WeakKeyDictionary()
+
+
+class SeedsScreen(Screen[None]):
+    TITLE = "Ten seeds"
+    HELP = """This world and learner, run from ten seeds. The charts show their mean, and the seed under
+    the cursor. A run is dominated when a fully general rule controls most of its action sets."""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "enter", "open", "Open run", id="seeds.open", tooltip="Take this seed's run to the workbench."
+        ),
+        Binding(
+            "n",
+            "trials",
+            "Trials",
+            id="seeds.trials",
+            tooltip="Run all ten seeds to another number of trials.",
+        ),
+        Binding("escape", "dismiss", "Back", id="seeds.back", tooltip="The runs wait here until you return."),
+    ]
+    DEFAULT_CSS = """
+    SeedsScreen {
+        background: $background;
+        & > #frame {
+            border: round $border;
+            border-title-color: $primary;
+            border-title-style: bold;
+            border-subtitle-color: $text-muted;
+        }
+        #verdict { height: 1; margin: 0 1 1 1; text-wrap: nowrap; }
+        #runs { width: 35%; min-width: 35; max-width: 52; margin-right: 1; }
+        Table { height: 11; }
+        #diagnosis { height: 1fr; margin: 1 0 0 1; color: $text-muted; }
+        #charts { width: 1fr; margin-right: 1; }
+    }
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self._stop = session, Event()
+        batch = _batches.get(session)
+        if not batch or (batch.world, batch.setup) != (session.world, session.setup):
+            trials = max(USUAL_TRIALS, session.run.trials if session.run else 0)
+            batch = _batches[session] = Batch(session.world, session.setup, trials)
+        self.batch = batch
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="frame") as frame:
+            setup, seeds = self.batch.setup, self.batch.seeds
+            learner = str(setup).removesuffix(f" seed {setup.seed}")
+            frame.border_title = Text(
+                plain(f"{self.batch.world.name} · {learner} · seeds {seeds[0]}–{seeds[-1]}")
+            )
+            yield Static("Starting…", id="verdict")
+            with Horizontal():
+                with Vertical(id="runs"):
+                    yield Table(sort="seed")
+                    yield Static(id="diagnosis")
+                with Vertical(id="charts"):
+                    yield from (ChartView(id=name) for name in CHARTS)
+        yield Hints()
+
+    def on_mount(self) -> None:
+        self._worker = Worker("seeds")
+        self._run_all()
+
+    def on_unmount(self) -> None:
+        self._stop.set()
+        self._worker.close()
+
+    def on_resize(self) -> None:
+        self.query_one("#macroclassifiers").display = self.size.height >= 32
+
+    @work(exclusive=True)
+    async def _run_all(self) -> None:
+        """In rounds that last long enough to be worth a repaint."""
+        self._stop.set()
+        batch, stop, stride = self.batch, Event(), 100
+        self._stop = stop
+        self._show()
+        while (
+            not stop.is_set() and (reached := batch.standing.trials if batch.standing else 0) != batch.trials
+        ):
+            began, goal = monotonic(), min(reached + stride, batch.trials)
+            try:
+                await self._worker.do(partial(batch.advance, goal, stop))
+            except InputError as error:
+                self.app.notify(str(error), severity="error")
+                self.dismiss()
+                return
+            stride = max(1, int(stride * min(4, ROUND_SECONDS / (monotonic() - began))))
+            self._show()
+
+    def _show(self) -> None:
+        if not (standing := self.batch.standing):
+            return
+        colours, runs = palette(self.app), standing.runs
+        dominated = int(runs["dominated"].sum())
+        verdict = Text.assemble(
+            (f"{dominated} of {SEEDS} runs dominated", colours.bad if dominated else colours.good),
+            ("   steps ", colours.muted),
+            standing.steps,
+            ("   optimum ", colours.muted),
+            number(runs["optimal_steps"][0]),
+        )
+        self.query_one("#verdict", Static).update(verdict, layout=False)
+        of = "" if standing.trials == self.batch.trials else f" of {self.batch.trials:,}"
+        self.query_one(
+            "#frame"
+        ).border_subtitle = f"{'running: ' if of else ''}{standing.trials:,}{of} trials"
+        self.query_one(Table).show_rows(self._columns(runs), np.arange(SEEDS))
+        self.on_table_moved()
+
+    def _columns(self, runs: Runs) -> list[Column]:
+        def column(name: str, heading: str, width: int, values: Any, cell: Callable[[Any], Any]) -> Column:
+            return Column(
+                name, heading, width, lambda rows, _: [cell(value) for value in values[rows]], lambda: values
+            )
+
+        bad = palette(self.app).bad
+        return [
+            column("seed", "seed", max(4, len(str(self.batch.seeds[-1]))), np.array(self.batch.seeds), str),
+            column("steps", "steps", 5, runs["exploit_steps"], number),
+            column("error", "error", 5, runs["system_relative_error"], "{:.3f}".format),
+            column(
+                "dominated",
+                "dominated",
+                9,
+                runs["dominated"],
+                lambda yes: Segment("yes", bad) if yes else "no",
+            ),
+            column("rules", "rules", 5, runs["macroclassifiers"], str),
+        ]
+
+    def on_table_moved(self) -> None:
+        standing, row = self.batch.standing, self.query_one(Table).row
+        if standing is None or row is None:
+            return
+        colours, runs, seed = palette(self.app), standing.runs, self.batch.seeds[row]
+        trial = runs.curves("trial")[0]
+        for name, title in CHARTS.items():
+            curves = runs.curves(name)
+            series = [
+                Series(f"seed {seed}", trial, curves[row], colours.nth(1), Mark.DASHED),
+                Series("mean", trial, curves.mean(axis=0), colours.accent),
+            ]
+            if name == "steps":
+                series.insert(0, Series("optimum", [0], runs["optimal_steps"][:1], colours.faint, Mark.LEVEL))
+            chart = Chart(
+                title,
+                series,
+                "trials",
+                x_range=(0, self.batch.trials),
+                y_holds=() if name == "steps" else (0,),
+            )
+            self.query_one(f"#{name}", ChartView).show(chart)
+        diagnosis = f"Seed {seed}. {standing.diagnoses[row]}" if standing.diagnoses else ""
+        self.query_one("#diagnosis", Static).update(
+            Text("\n".join(map(plain, diagnosis.splitlines()))), layout=False
+        )
+
+    def on_table_chosen(self) -> None:
+        self.action_open()
+
+    def action_open(self) -> None:
+        if (row := self.query_one(Table).row) is not None:
+            self._stop.set()
+            self.session.open_run(partial(self.batch.copy, self.batch.seeds[row]))
+            self.dismiss()
+
+    def action_trials(self) -> None:
+        def take(trials: int | None) -> None:
+            if trials:
+                self.batch.trials = trials
+                self._run_all()
+
+        self.app.push_screen(
+            Prompt("Trials for each seed", partial(whole_number, low=1), str(self.batch.trials)), take
+        )

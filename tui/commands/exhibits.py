@@ -44,7 +44,8 @@ def show_findings(findings: Sequence[Finding]) -> None:
 
 def _chart(panel: Panel) -> charts.Chart:
     names = list(dict.fromkeys(x for series in panel.series for x in series.x if isinstance(x, str)))
-    guides, lines = [], []
+    guides: list[charts.Series] = []
+    lines: list[charts.Series] = []
     for series in panel.series:
         label, x = plain(series.label), [names.index(name) for name in series.x] if names else series.x
         if series.style == "guide":

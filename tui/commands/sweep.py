@@ -84,9 +84,7 @@ def sweep(
             ]
         )
     note(f"Tables, figures and report.md are in {out}.")
-    note(
-        f"Open a run by its setting's number and its seed: xcsw replay {shlex.quote(str(out))} 1 {learner.seed}"
-    )
+    note(f"To open a run, give its setting and seed: xcsw replay {shlex.quote(str(out))} 1 {learner.seed}")
     return RUNS_FAILED if results.failures else 0
 
 

@@ -80,14 +80,14 @@ class SeedsScreen(Screen[None]):
         if not batch or (batch.world, batch.setup) != (session.world, session.setup):
             trials = max(USUAL_TRIALS, session.run.trials if session.run else 0)
             batch = _batches[session] = Batch(session.world, session.setup, trials)
-        self.batch = batch
+        self.ten = batch
 
     def compose(self) -> ComposeResult:
         with Vertical(id="frame") as frame:
-            setup, seeds = self.batch.setup, self.batch.seeds
+            setup, seeds = self.ten.setup, self.ten.seeds
             learner = str(setup).removesuffix(f" seed {setup.seed}")
             frame.border_title = Text(
-                plain(f"{self.batch.world.name} · {learner} · seeds {seeds[0]}–{seeds[-1]}")
+                plain(f"{self.ten.world.name} · {learner} · seeds {seeds[0]}–{seeds[-1]}")
             )
             yield Static("Starting…", id="verdict")
             with Horizontal():
@@ -113,7 +113,7 @@ class SeedsScreen(Screen[None]):
     async def _run_all(self) -> None:
         """In rounds that last long enough to be worth a repaint."""
         self._stop.set()
-        batch, stop, stride = self.batch, Event(), 100
+        batch, stop, stride = self.ten, Event(), 100
         self._stop = stop
         self._show()
         while (
@@ -130,7 +130,7 @@ class SeedsScreen(Screen[None]):
             self._show()
 
     def _show(self) -> None:
-        if not (standing := self.batch.standing):
+        if not (standing := self.ten.standing):
             return
         colours, runs = palette(self.app), standing.runs
         dominated = int(runs["dominated"].sum())
@@ -142,7 +142,7 @@ class SeedsScreen(Screen[None]):
             number(runs["optimal_steps"][0]),
         )
         self.query_one("#verdict", Static).update(verdict, layout=False)
-        of = "" if standing.trials == self.batch.trials else f" of {self.batch.trials:,}"
+        of = "" if standing.trials == self.ten.trials else f" of {self.ten.trials:,}"
         self.query_one(
             "#frame"
         ).border_subtitle = f"{'running: ' if of else ''}{standing.trials:,}{of} trials"
@@ -157,7 +157,7 @@ class SeedsScreen(Screen[None]):
 
         bad = palette(self.app).bad
         return [
-            column("seed", "seed", max(4, len(str(self.batch.seeds[-1]))), np.array(self.batch.seeds), str),
+            column("seed", "seed", max(4, len(str(self.ten.seeds[-1]))), np.array(self.ten.seeds), str),
             column("steps", "steps", 5, runs["exploit_steps"], number),
             column("error", "error", 5, runs["system_relative_error"], "{:.3f}".format),
             column(
@@ -171,10 +171,10 @@ class SeedsScreen(Screen[None]):
         ]
 
     def on_table_moved(self) -> None:
-        standing, row = self.batch.standing, self.query_one(Table).row
+        standing, row = self.ten.standing, self.query_one(Table).row
         if standing is None or row is None:
             return
-        colours, runs, seed = palette(self.app), standing.runs, self.batch.seeds[row]
+        colours, runs, seed = palette(self.app), standing.runs, self.ten.seeds[row]
         trial = runs.curves("trial")[0]
         for name, title in CHARTS.items():
             curves = runs.curves(name)
@@ -188,7 +188,7 @@ class SeedsScreen(Screen[None]):
                 title,
                 series,
                 "trials",
-                x_range=(0, self.batch.trials),
+                x_range=(0, self.ten.trials),
                 y_holds=() if name == "steps" else (0,),
             )
             self.query_one(f"#{name}", ChartView).show(chart)
@@ -203,15 +203,15 @@ class SeedsScreen(Screen[None]):
     def action_open(self) -> None:
         if (row := self.query_one(Table).row) is not None:
             self._stop.set()
-            self.session.open_run(partial(self.batch.copy, self.batch.seeds[row]))
+            self.session.open_run(partial(self.ten.copy, self.ten.seeds[row]))
             self.dismiss()
 
     def action_trials(self) -> None:
         def take(trials: int | None) -> None:
             if trials:
-                self.batch.trials = trials
+                self.ten.trials = trials
                 self._run_all()
 
         self.app.push_screen(
-            Prompt("Trials for each seed", partial(whole_number, low=1), str(self.batch.trials)), take
+            Prompt("Trials for each seed", partial(whole_number, low=1), str(self.ten.trials)), take
         )

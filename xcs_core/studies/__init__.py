@@ -7,5 +7,16 @@ from xcs_core.studies.study import Claim, Study
 from xcs_core.studies.sweeps import replay, sweep
 
 __all__ = [
-    "Claim", "Panel", "Plot", "Results", "Runs", "Series", "Setting", "Study", "Table", "grid", "replay", "sweep",
-]  # fmt: skip
+    "Claim",
+    "Panel",
+    "Plot",
+    "Results",
+    "Runs",
+    "Series",
+    "Setting",
+    "Study",
+    "Table",
+    "grid",
+    "replay",
+    "sweep",
+]

@@ -52,7 +52,7 @@ def sweep(
     scheduler: str | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Results:
-    """Do the runs that `out` lacks, on `jobs` cores (all by default) or a Dask cluster, and write the report."""
+    """Do the runs that `out` lacks, on `jobs` cores (all by default) or on Dask, and write the report."""
     worker_count(jobs)
     manifest, worlds = _plan(study)
     folder = Folder(Path(out), manifest)

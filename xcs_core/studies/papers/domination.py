@@ -79,7 +79,7 @@ def _life_exhibits(results: Results) -> Iterator[Exhibit]:
         for seed, values, _ in examples
         for name in measures.LIFE_COLUMNS
     ]
-    caption = "Chains, Figure 14. The fully general rules in the first run of each kind. All is 0 while one is dead."
+    caption = "Chains, Figure 14. The fully general rules in the first run of each kind; 0 while dead."
     yield Plot("figure-14", caption, panels, columns=4)
 
 
@@ -91,62 +91,135 @@ def _twenty_exhibits(results: Results) -> Iterator[Exhibit]:
         yield leader_table("Chains, Table 3. The most numerous rules of states 0–8 in such a run", runs, 9)
 
 
-# fmt: off
 STUDIES = [
     Study(
-        "chains-9.3", [FIFTEEN, LOW_MUTATION], title="Chains §9.3: generalisation at length 15",
-        measure=measures.flat, exhibits=_fifteen_exhibits,
+        "chains-9.3",
+        [FIFTEEN, LOW_MUTATION],
+        title="Chains §9.3: generalisation at length 15",
+        measure=measures.flat,
+        exhibits=_fifteen_exhibits,
         claims=[
-            Claim("Steps in the last 2,000 trials", "17.15", lambda r: r[FIFTEEN]["steps_in_last_2000"], mean_in(16, 19)),
+            Claim(
+                "Steps in the last 2,000 trials",
+                "17.15",
+                lambda r: r[FIFTEEN]["steps_in_last_2000"],
+                mean_in(16, 19),
+            ),
             Claim("Runs dominated at mutation 0.04", "0 of 10", lambda r: r[FIFTEEN]["dominated"], IN_NONE),
-            Claim("One rule for each action stands for states 0–3", "10 of 10",
-                  lambda r: merged(r[FIFTEEN], 4), IN_ALL_TEN),
-            Claim("Steps back from the reward that are mapped rightly", "11",
-                  lambda r: r[FIFTEEN]["right_steps"], RIGHT_FOR_ELEVEN_STEPS),
-            Claim("Runs dominated at mutation 0.01", "7 of 10", lambda r: r[LOW_MUTATION]["dominated"], in_about(7)),
-            Claim("Median prediction of an action set in those runs", "30 to 50",
-                  lambda r: _typical_predictions(_dominated(r[LOW_MUTATION])), median_in(30 * 0.8, 50 * 1.2)),
-            Claim("Maximum relative error at mutation 0.01, over the second half of the run", "never under 0.8",
-                  lambda r: r[LOW_MUTATION].curves("max_error")[:, r[LOW_MUTATION].curves("trial")[0] > LONG_RUN / 2]
-                  .mean(axis=1), mean_in(0.8 * 0.9, inf)),
+            Claim(
+                "One rule for each action stands for states 0–3",
+                "10 of 10",
+                lambda r: merged(r[FIFTEEN], 4),
+                IN_ALL_TEN,
+            ),
+            Claim(
+                "Steps back from the reward that are mapped rightly",
+                "11",
+                lambda r: r[FIFTEEN]["right_steps"],
+                RIGHT_FOR_ELEVEN_STEPS,
+            ),
+            Claim(
+                "Runs dominated at mutation 0.01",
+                "7 of 10",
+                lambda r: r[LOW_MUTATION]["dominated"],
+                in_about(7),
+            ),
+            Claim(
+                "Median prediction of an action set in those runs",
+                "30 to 50",
+                lambda r: _typical_predictions(_dominated(r[LOW_MUTATION])),
+                median_in(30 * 0.8, 50 * 1.2),
+            ),
+            Claim(
+                "Maximum relative error at mutation 0.01, over the second half of the run",
+                "never under 0.8",
+                lambda r: (
+                    r[LOW_MUTATION]
+                    .curves("max_error")[:, r[LOW_MUTATION].curves("trial")[0] > LONG_RUN / 2]
+                    .mean(axis=1)
+                ),
+                mean_in(0.8 * 0.9, inf),
+            ),
         ],
     ),
     Study(
-        "chains-9.4", [FIFTEEN, *SUBSUMING.values()], title="Chains §9.4: subsumption and population size",
-        measure=measures.flat, exhibits=_subsumption_exhibits,
+        "chains-9.4",
+        [FIFTEEN, *SUBSUMING.values()],
+        title="Chains §9.4: subsumption and population size",
+        measure=measures.flat,
+        exhibits=_subsumption_exhibits,
         claims=[
-            Claim("Runs dominated with subsumption by the whole population", "3 of 10",
-                  lambda r: r[SUBSUMING[1200]]["dominated"], in_about(3)),
-            Claim("Runs dominated with it, against without", "3 against 0",
-                  lambda r: (r[SUBSUMING[1200]]["dominated"], r[FIFTEEN]["dominated"]), more_runs()),
-            Claim("Runs dominated in a smaller population, against N = 1,200", "more",
-                  lambda r: {f"N {size}": (r[SUBSUMING[size]]["dominated"], r[SUBSUMING[1200]]["dominated"])
-                             for size in (800, 600)},
-                  each(more_runs())),
+            Claim(
+                "Runs dominated with subsumption by the whole population",
+                "3 of 10",
+                lambda r: r[SUBSUMING[1200]]["dominated"],
+                in_about(3),
+            ),
+            Claim(
+                "Runs dominated with it, against without",
+                "3 against 0",
+                lambda r: (r[SUBSUMING[1200]]["dominated"], r[FIFTEEN]["dominated"]),
+                more_runs(),
+            ),
+            Claim(
+                "Runs dominated in a smaller population, against N = 1,200",
+                "more",
+                lambda r: {
+                    f"N {size}": (r[SUBSUMING[size]]["dominated"], r[SUBSUMING[1200]]["dominated"])
+                    for size in (800, 600)
+                },
+                each(more_runs()),
+            ),
         ],
     ),
     Study(
-        "chains-9.4-lives", [LOW_MUTATION], runs=20, title="Chains §9.4: life histories of fully general rules",
-        measure=measures.flat, exhibits=_life_exhibits,
+        "chains-9.4-lives",
+        [LOW_MUTATION],
+        runs=20,
+        title="Chains §9.4: life histories of fully general rules",
+        measure=measures.flat,
+        exhibits=_life_exhibits,
         claims=[
-            Claim("Three kinds of life history occur", "all three, in 20 runs",
-                  lambda r: {str(fate): r[LOW_MUTATION]["fate"] == str(fate) for fate in measures.FATES},
-                  each(count_in(1, 18))),
-            Claim("Trial by which a fully general rule has appeared", "23 to 37, in three runs",
-                  lambda r: r[LOW_MUTATION]["first_fully_general_at"], median_in(0, 100)),
+            Claim(
+                "Three kinds of life history occur",
+                "all three, in 20 runs",
+                lambda r: {str(fate): r[LOW_MUTATION]["fate"] == str(fate) for fate in measures.FATES},
+                each(count_in(1, 18)),
+            ),
+            Claim(
+                "Trial by which a fully general rule has appeared",
+                "23 to 37, in three runs",
+                lambda r: r[LOW_MUTATION]["first_fully_general_at"],
+                median_in(0, 100),
+            ),
         ],
     ),
     Study(
-        "chains-9.5", [TWENTY], title="Chains §9.4–9.5: generalisation at length 20",
-        measure=measures.flat, exhibits=_twenty_exhibits,
+        "chains-9.5",
+        [TWENTY],
+        title="Chains §9.4–9.5: generalisation at length 20",
+        measure=measures.flat,
+        exhibits=_twenty_exhibits,
         claims=[
             Claim("Runs dominated", "5 of 10", lambda r: r[TWENTY]["dominated"], in_about(5)),
-            Claim("Steps over the optimum", "much higher than 1",
-                  lambda r: r[TWENTY]["steps_over_optimum"], mean_in(1.1, inf)),
-            Claim("Steps back from the reward that the other runs map rightly", "11",
-                  lambda r: _healthy(r[TWENTY])["right_steps"], RIGHT_FOR_ELEVEN_STEPS),
-            Claim("Share of those runs in which one rule for each action stands for states 0–7", "so in Table 3",
-                  lambda r: merged(r[TWENTY], 8)[~r[TWENTY]["dominated"]].astype(float), mean_in(0.5, inf)),
+            Claim(
+                "Steps over the optimum",
+                "much higher than 1",
+                lambda r: r[TWENTY]["steps_over_optimum"],
+                mean_in(1.1, inf),
+            ),
+            Claim(
+                "Steps back from the reward that the other runs map rightly",
+                "11",
+                lambda r: _healthy(r[TWENTY])["right_steps"],
+                RIGHT_FOR_ELEVEN_STEPS,
+            ),
+            Claim(
+                "Share of those runs in which one rule for each action stands for states 0–7",
+                "so in Table 3",
+                lambda r: merged(r[TWENTY], 8)[~r[TWENTY]["dominated"]].astype(float),
+                mean_in(0.5, inf),
+            ),
         ],
     ),
 ]

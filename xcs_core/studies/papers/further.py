@@ -80,7 +80,7 @@ class Comparison:
             [case, *(str(_solving(runs)) for runs in row), str(self.longest(results, case))]
             for case, row in self.rows(results).items()
         ]
-        caption = f"Runs of 10 that solve each length, and the longest before the first that is not solved. {SOLVED}"
+        caption = f"Runs of 10 that solve each length, and the longest before one is not solved. {SOLVED}"
         return Table(caption, [self.factor, *map(str, self.lengths), "Longest"], rows)
 
     def exhibits(self, results: Results) -> Iterator[Exhibit]:
@@ -127,7 +127,7 @@ def _headline_exhibits(results: Results) -> Iterator[Exhibit]:
     ]
     chance = Series("random play", LONG_LENGTHS, np.full(len(LONG_LENGTHS), 1.5), style="guide")
     panel = Panel("Corridor length", "Steps over the optimum", [*series, chance], log_x=True)
-    caption = "Steps over the optimum in the last 500 of 5,000 trials: means of 10 seeds and 95% confidence intervals."
+    caption = "The last 500 of 5,000 trials: means of 10 seeds, and their 95% confidence intervals."
     yield Plot("headline", caption, [panel], 1)
     cells = [
         [str(length), *(plus_minus(row[at]["steps_over_optimum"]) for row in rows.values())]
@@ -137,36 +137,78 @@ def _headline_exhibits(results: Results) -> Iterator[Exhibit]:
     yield HEADLINE.table(results)
 
 
-# fmt: off
 STUDIES = [
     HEADLINE.study("headline", "Five learners against the corridor's length", exhibits=_headline_exhibits),
-    DISCOUNT.study("limit-discount", "Chains §12: the longest chain against the discount", [
-        Claim("The longest chain at the best higher discount, against 0.71", "conjecture: longer",
-              lambda r: (max(DISCOUNT.longest(r, high) for high in (0.8, 0.9, 0.95)), DISCOUNT.longest(r, 0.71)),
-              greater()),
-        Claim("The longest chain at the best discount, against 0.99", "conjecture: the gain ends",
-              lambda r: (max(DISCOUNT.longest(r, each) for each in DISCOUNT.settings), DISCOUNT.longest(r, 0.99)),
-              greater()),
-    ]),
+    DISCOUNT.study(
+        "limit-discount",
+        "Chains §12: the longest chain against the discount",
+        [
+            Claim(
+                "The longest chain at the best higher discount, against 0.71",
+                "conjecture: longer",
+                lambda r: (
+                    max(DISCOUNT.longest(r, high) for high in (0.8, 0.9, 0.95)),
+                    DISCOUNT.longest(r, 0.71),
+                ),
+                greater(),
+            ),
+            Claim(
+                "The longest chain at the best discount, against 0.99",
+                "conjecture: the gain ends",
+                lambda r: (
+                    max(DISCOUNT.longest(r, each) for each in DISCOUNT.settings),
+                    DISCOUNT.longest(r, 0.99),
+                ),
+                greater(),
+            ),
+        ],
+    ),
     THRESHOLD.study("limit-threshold", "Chains §12: the longest chain against the error threshold"),
     ENCODING.study("limit-encoding", "Chains §12: the longest chain against the encoding of messages"),
-    WRONG.study("limit-wrong-move", "Chains §12: the longest chain against the kind of wrong move", [
-        Claim("The longest chain where a wrong move ends in a reward of 0, against a detour", "conjecture: longer",
-              lambda r: (WRONG.longest(r, "end"), WRONG.longest(r, "detour")), greater()),
-        Claim("The longest chain with a detour, against a wrong move that stays in place", "conjecture: longer",
-              lambda r: (WRONG.longest(r, "detour"), WRONG.longest(r, "stay")), greater()),
-    ]),
+    WRONG.study(
+        "limit-wrong-move",
+        "Chains §12: the longest chain against the kind of wrong move",
+        [
+            Claim(
+                "The longest chain where a wrong move ends in a reward of 0, against a detour",
+                "conjecture: longer",
+                lambda r: (WRONG.longest(r, "end"), WRONG.longest(r, "detour")),
+                greater(),
+            ),
+            Claim(
+                "The longest chain with a detour, against a wrong move that stays in place",
+                "conjecture: longer",
+                lambda r: (WRONG.longest(r, "detour"), WRONG.longest(r, "stay")),
+                greater(),
+            ),
+        ],
+    ),
     ACTIONS.study("limit-actions", "Chains §12: the longest chain against the number of actions"),
     Study(
-        "woods14", list(WOODS14.values()), title="Hierarchy §1: Woods14 from its far end, with suggested subgoals",
-        measure=measures.learning, exhibits=overview,
+        "woods14",
+        list(WOODS14.values()),
+        title="Hierarchy §1: Woods14 from its far end, with suggested subgoals",
+        measure=measures.learning,
+        exhibits=overview,
         claims=[
-            Claim("Steps of flat XCS over the optimum of 18", "no adequate solution",
-                  lambda r: r[WOODS14["flat"]]["steps_over_optimum"], mean_in(1.1, inf)),
-            Claim("Steps of SH-XCS over the optimum", "conjecture: 1",
-                  lambda r: r[WOODS14["segmented"]]["steps_over_optimum"], OPTIMAL),
-            Claim("Steps of Feudal XCS over the optimum", "conjecture: 1",
-                  lambda r: r[WOODS14["feudal"]]["steps_over_optimum"], OPTIMAL),
+            Claim(
+                "Steps of flat XCS over the optimum of 18",
+                "no adequate solution",
+                lambda r: r[WOODS14["flat"]]["steps_over_optimum"],
+                mean_in(1.1, inf),
+            ),
+            Claim(
+                "Steps of SH-XCS over the optimum",
+                "conjecture: 1",
+                lambda r: r[WOODS14["segmented"]]["steps_over_optimum"],
+                OPTIMAL,
+            ),
+            Claim(
+                "Steps of Feudal XCS over the optimum",
+                "conjecture: 1",
+                lambda r: r[WOODS14["feudal"]]["steps_over_optimum"],
+                OPTIMAL,
+            ),
         ],
     ),
 ]

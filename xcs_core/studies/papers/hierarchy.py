@@ -49,7 +49,7 @@ FLAT_TWO_GOALS = Setting("two-goal", **PAPER)
 
 
 def _has_dominant_optimum(runs: Runs, first: int = 0) -> NDArray[Any]:
-    """For each run: whether every population from `first` on has 90% of [O], holding half of its action sets."""
+    """By run: whether each population from `first` on has 90% of [O], holding half of its action sets."""
     return np.asarray(((runs["optimal_shares"] >= 0.9) & (runs["dominances"] >= 0.5))[:, first:].all(axis=1))
 
 
@@ -108,58 +108,121 @@ def _by_length(settings: dict[int, Setting], results: Results, evidence: Any) ->
     return {f"length {length}": evidence(results[setting]) for length, setting in settings.items()}
 
 
-# fmt: off
 STUDIES = [
     Study(
-        "hierarchy-4", [FLAT_TEN, ONE_SEGMENT], title="Hierarchy §4: SH-XCS with one segment",
-        measure=measures.hierarchical, exhibits=lambda results: [summary(results)],
+        "hierarchy-4",
+        [FLAT_TEN, ONE_SEGMENT],
+        title="Hierarchy §4: SH-XCS with one segment",
+        measure=measures.hierarchical,
+        exhibits=lambda results: [summary(results)],
         claims=[
-            Claim("Its curves and final predictions are those of XCS from the same seed", "identical",
-                  lambda r: r[FLAT_TEN]["fingerprint"] == r[ONE_SEGMENT]["fingerprint"], count_in(10, 10)),
+            Claim(
+                "Its curves and final predictions are those of XCS from the same seed",
+                "identical",
+                lambda r: r[FLAT_TEN]["fingerprint"] == r[ONE_SEGMENT]["fingerprint"],
+                count_in(10, 10),
+            ),
         ],
     ),
     Study(
-        "hierarchy-4.1", [FLAT_FIVE, *SEGMENTED.values()], title="Hierarchy §4.1: SH-XCS",
-        measure=measures.hierarchical, exhibits=_segmented_exhibits,
+        "hierarchy-4.1",
+        [FLAT_FIVE, *SEGMENTED.values()],
+        title="Hierarchy §4.1: SH-XCS",
+        measure=measures.hierarchical,
+        exhibits=_segmented_exhibits,
         claims=[
-            Claim("Steps over the optimum", "1",
-                  lambda r: _by_length(SEGMENTED, r, lambda runs: runs["steps_over_optimum"]), each(OPTIMAL)),
-            Claim("Trials until the route is optimal, against XCS at length 5", "the same",
-                  lambda r: _by_length(SEGMENTED, r, lambda runs: (runs["optimal_at"], r[FLAT_FIVE]["optimal_at"])),
-                  each(ABOUT_AS_SOON)),
-            Claim("Every population's [O] is established (90% present) and dominant (half of each action set)", "yes",
-                  lambda r: _by_length(SEGMENTED, r, _has_dominant_optimum), each(IN_ALL_TEN)),
+            Claim(
+                "Steps over the optimum",
+                "1",
+                lambda r: _by_length(SEGMENTED, r, lambda runs: runs["steps_over_optimum"]),
+                each(OPTIMAL),
+            ),
+            Claim(
+                "Trials until the route is optimal, against XCS at length 5",
+                "the same",
+                lambda r: _by_length(
+                    SEGMENTED, r, lambda runs: (runs["optimal_at"], r[FLAT_FIVE]["optimal_at"])
+                ),
+                each(ABOUT_AS_SOON),
+            ),
+            Claim(
+                "Every population's [O] is established (90% present) and dominant (half of each action set)",
+                "yes",
+                lambda r: _by_length(SEGMENTED, r, _has_dominant_optimum),
+                each(IN_ALL_TEN),
+            ),
         ],
     ),
     Study(
-        "hierarchy-4.2.1", list(FEUDAL.values()), title="Hierarchy §4.2.1: Feudal XCS in a corridor",
-        measure=measures.hierarchical, exhibits=_feudal_exhibits,
+        "hierarchy-4.2.1",
+        list(FEUDAL.values()),
+        title="Hierarchy §4.2.1: Feudal XCS in a corridor",
+        measure=measures.hierarchical,
+        exhibits=_feudal_exhibits,
         claims=[
-            Claim("It learns the route: steps over the optimum", "1",
-                  lambda r: _by_length(FEUDAL, r, lambda runs: runs["steps_over_optimum"]), each(OPTIMAL)),
-            Claim("It learns which population to call: invocations over the optimum", "1",
-                  lambda r: _by_length(FEUDAL, r, lambda runs: runs["top_decisions_over_optimum"]), each(OPTIMAL)),
-            Claim("Every population's [O] is established and dominant at length 20", "yes",
-                  lambda r: _has_dominant_optimum(r[FEUDAL[20]]), IN_ALL_TEN),
+            Claim(
+                "It learns the route: steps over the optimum",
+                "1",
+                lambda r: _by_length(FEUDAL, r, lambda runs: runs["steps_over_optimum"]),
+                each(OPTIMAL),
+            ),
+            Claim(
+                "It learns which population to call: invocations over the optimum",
+                "1",
+                lambda r: _by_length(FEUDAL, r, lambda runs: runs["top_decisions_over_optimum"]),
+                each(OPTIMAL),
+            ),
+            Claim(
+                "Every population's [O] is established and dominant at length 20",
+                "yes",
+                lambda r: _has_dominant_optimum(r[FEUDAL[20]]),
+                IN_ALL_TEN,
+            ),
         ],
     ),
     Study(
-        "hierarchy-4.2.2", [TWO_GOALS, FEWER_STARTS, FLAT_TWO_GOALS],
+        "hierarchy-4.2.2",
+        [TWO_GOALS, FEWER_STARTS, FLAT_TWO_GOALS],
         title="Hierarchy §4.2.2: Feudal XCS with two goals",
-        measure=measures.hierarchical, exhibits=_two_goal_exhibits,
+        measure=measures.hierarchical,
+        exhibits=_two_goal_exhibits,
         claims=[
-            Claim("Share of the last 500 trials that end at the 1000", "all",
-                  lambda r: r[TWO_GOALS]["share_paid_1000"], ALWAYS),
-            Claim("Steps in them", "5, on average over the starts",
-                  lambda r: r[TWO_GOALS]["exploit_steps"], mean_in(4.75, 5.25)),
-            Claim("Share of them that take one or two invocations", "all",
-                  lambda r: r[TWO_GOALS]["top_share_within_two"], ALWAYS),
-            Claim("Flat XCS heads for the 600 from states 1–4, and for the 1000 from the rest", "yes",
-                  lambda r: (r[FLAT_TWO_GOALS]["top_greedy"][:, 1:10] == [0] * 4 + [1] * 5).all(axis=1), IN_ALL_TEN),
-            Claim("The top population's error with four start states, against nine", "lower",
-                  lambda r: (r[FEWER_STARTS]["top_error"], r[TWO_GOALS]["top_error"]), lower_median()),
-            Claim("Each lower population's [O] is established and dominant", "in all runs",
-                  lambda r: _has_dominant_optimum(r[TWO_GOALS], first=1), IN_ALL_TEN),
+            Claim(
+                "Share of the last 500 trials that end at the 1000",
+                "all",
+                lambda r: r[TWO_GOALS]["share_paid_1000"],
+                ALWAYS,
+            ),
+            Claim(
+                "Steps in them",
+                "5, on average over the starts",
+                lambda r: r[TWO_GOALS]["exploit_steps"],
+                mean_in(4.75, 5.25),
+            ),
+            Claim(
+                "Share of them that take one or two invocations",
+                "all",
+                lambda r: r[TWO_GOALS]["top_share_within_two"],
+                ALWAYS,
+            ),
+            Claim(
+                "Flat XCS heads for the 600 from states 1–4, and for the 1000 from the rest",
+                "yes",
+                lambda r: (r[FLAT_TWO_GOALS]["top_greedy"][:, 1:10] == [0] * 4 + [1] * 5).all(axis=1),
+                IN_ALL_TEN,
+            ),
+            Claim(
+                "The top population's error with four start states, against nine",
+                "lower",
+                lambda r: (r[FEWER_STARTS]["top_error"], r[TWO_GOALS]["top_error"]),
+                lower_median(),
+            ),
+            Claim(
+                "Each lower population's [O] is established and dominant",
+                "in all runs",
+                lambda r: _has_dominant_optimum(r[TWO_GOALS], first=1),
+                IN_ALL_TEN,
+            ),
         ],
     ),
 ]

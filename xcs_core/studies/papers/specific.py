@@ -51,47 +51,93 @@ def _raw_steps(runs: Runs, length: int) -> Panel:
     return Panel(TRIALS, "Steps", series, f"Length {length}")
 
 
-# fmt: off
 STUDIES = [
     Study(
-        "chains-7", list(PRELOADED.values()), title="Chains §7: specific rules preloaded, no induction",
-        measure=measures.flat, exhibits=_preloaded_exhibits,
+        "chains-7",
+        list(PRELOADED.values()),
+        title="Chains §7: specific rules preloaded, no induction",
+        measure=measures.flat,
+        exhibits=_preloaded_exhibits,
         claims=[
-            Claim("Trials until system relative error is 0 (under 1%), at the slowest of lengths 5–30", "within 150",
-                  lambda r: np.max([runs["error_under_1%_at"] for runs in r], axis=0), by_trial(150)),
-            Claim("Trials until the route is optimal at length 30", "within 120 (§11)",
-                  lambda r: r[PRELOADED[30]]["optimal_at"], by_trial(120)),
-            Claim("Worst relative error of a final prediction at length 30", "none evident",
-                  lambda r: r[PRELOADED[30]]["worst_prediction_error"], EXACT),
+            Claim(
+                "Trials until system relative error is 0 (under 1%), at the slowest of lengths 5–30",
+                "within 150",
+                lambda r: np.max([runs["error_under_1%_at"] for runs in r], axis=0),
+                by_trial(150),
+            ),
+            Claim(
+                "Trials until the route is optimal at length 30",
+                "within 120 (§11)",
+                lambda r: r[PRELOADED[30]]["optimal_at"],
+                by_trial(120),
+            ),
+            Claim(
+                "Worst relative error of a final prediction at length 30",
+                "none evident",
+                lambda r: r[PRELOADED[30]]["worst_prediction_error"],
+                EXACT,
+            ),
         ],
     ),
     Study(
-        "chains-8", [*INDUCED.values(), PRELOADED[30]], title="Chains §8: induction without wildcards",
-        measure=measures.flat, exhibits=_induced_exhibits,
+        "chains-8",
+        [*INDUCED.values(), PRELOADED[30]],
+        title="Chains §8: induction without wildcards",
+        measure=measures.flat,
+        exhibits=_induced_exhibits,
         claims=[
-            Claim("Trials until the route is optimal at length 30", "by 150",
-                  lambda r: r[INDUCED[30]]["optimal_at"], by_trial(150)),
-            Claim("Trials until error is 0 at length 30, against a preloaded population", "very similar",
-                  lambda r: (r[INDUCED[30]]["error_under_1%_at"], r[PRELOADED[30]]["error_under_1%_at"]),
-                  ABOUT_AS_SOON),
-            Claim("Share of the last 2,000 trials that are optimal, at the worst of lengths 5–40",
-                  "all: averaging hides no wrong move",
-                  lambda r: np.min([r[setting]["optimal_in_last_2000"] for setting in INDUCED.values()], axis=0),
-                  all_in(0.99, 1)),
-            Claim("Prediction of the optimal action in state 0 at length 40", "0.001582",
-                  lambda r: r[INDUCED[40]]["prediction"][:, 0, 0], all_in(0.001582 * 0.99, 0.001582 * 1.01)),
-            Claim("Prediction of the other action in state 0 at length 40", "0.001123",
-                  lambda r: r[INDUCED[40]]["prediction"][:, 0, 1], all_in(0.001123 * 0.99, 0.001123 * 1.01)),
-            Claim("Numerosity of the rules of states 0–9 at length 40", "20 to 33",
-                  lambda r: r[INDUCED[40]]["leader_numerosity"][:, :10].mean(axis=(1, 2)), mean_in(20, 33)),
-            Claim("Their experience, over the paper's", "about 7,380 (optimal action) and 2,620 (other)",
-                  lambda r: {
-                      name: experience[:, :10].mean(axis=1) / paper
-                      for name, paper, experience in zip(
-                          ("optimal", "other"), (7380, 2620), by_choice(r[INDUCED[40]], "leader_experience"),
-                          strict=True)
-                  },
-                  each(mean_in(0.95, 1.05))),
+            Claim(
+                "Trials until the route is optimal at length 30",
+                "by 150",
+                lambda r: r[INDUCED[30]]["optimal_at"],
+                by_trial(150),
+            ),
+            Claim(
+                "Trials until error is 0 at length 30, against a preloaded population",
+                "very similar",
+                lambda r: (r[INDUCED[30]]["error_under_1%_at"], r[PRELOADED[30]]["error_under_1%_at"]),
+                ABOUT_AS_SOON,
+            ),
+            Claim(
+                "Share of the last 2,000 trials that are optimal, at the worst of lengths 5–40",
+                "all: averaging hides no wrong move",
+                lambda r: np.min(
+                    [r[setting]["optimal_in_last_2000"] for setting in INDUCED.values()], axis=0
+                ),
+                all_in(0.99, 1),
+            ),
+            Claim(
+                "Prediction of the optimal action in state 0 at length 40",
+                "0.001582",
+                lambda r: r[INDUCED[40]]["prediction"][:, 0, 0],
+                all_in(0.001582 * 0.99, 0.001582 * 1.01),
+            ),
+            Claim(
+                "Prediction of the other action in state 0 at length 40",
+                "0.001123",
+                lambda r: r[INDUCED[40]]["prediction"][:, 0, 1],
+                all_in(0.001123 * 0.99, 0.001123 * 1.01),
+            ),
+            Claim(
+                "Numerosity of the rules of states 0–9 at length 40",
+                "20 to 33",
+                lambda r: r[INDUCED[40]]["leader_numerosity"][:, :10].mean(axis=(1, 2)),
+                mean_in(20, 33),
+            ),
+            Claim(
+                "Their experience, over the paper's",
+                "about 7,380 (optimal action) and 2,620 (other)",
+                lambda r: {
+                    name: experience[:, :10].mean(axis=1) / paper
+                    for name, paper, experience in zip(
+                        ("optimal", "other"),
+                        (7380, 2620),
+                        by_choice(r[INDUCED[40]], "leader_experience"),
+                        strict=True,
+                    )
+                },
+                each(mean_in(0.95, 1.05)),
+            ),
         ],
     ),
 ]

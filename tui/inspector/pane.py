@@ -73,8 +73,8 @@ class InspectorPane(Pane):
         &.short Table { height: 5; }
         &.short Page, &.open Page { height: 1fr; }
         &.typing Page { height: 9; }
-        &.wide > Container { layout: horizontal; }
-        &.wide Page { width: 64; height: 1fr; border-top: none; border-left: solid $border-blurred; }
+        &.beside > Container { layout: horizontal; }
+        &.beside Page { width: 64; height: 1fr; border-top: none; border-left: solid $border-blurred; }
     }
     """
 
@@ -103,7 +103,7 @@ class InspectorPane(Pane):
 
     def _arrange(self) -> None:
         wide = self.size.width >= WIDE and not (self._opened or self.sheet.SHORT)
-        self.set_class(wide, "wide")
+        self.set_class(wide, "beside")
         self.set_class(self.sheet.SHORT, "short")
         self.set_class(self._opened, "open")
         self.set_class(self._filter.typing, "typing")

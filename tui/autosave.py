@@ -16,10 +16,9 @@ from threading import Lock
 from time import monotonic
 from typing import IO, TYPE_CHECKING
 
-from tui.saving import SAVES
 from tui.session import Session
 from worlds.errors import InputError
-from worlds.storage import write_atomically
+from worlds.storage import SAVES, write_atomically
 
 if TYPE_CHECKING:
     from worlds.model import World

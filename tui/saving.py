@@ -11,9 +11,7 @@ from tui.dialogs import Choice, Choose, Confirm, Prompt
 from tui.session import Session
 from tui.views import load_run
 from worlds.errors import InputError
-from worlds.storage import new_path, require_writable, write_atomically
-
-SAVES = Path("saves")
+from worlds.storage import SAVES, new_path, require_writable, write_atomically
 
 
 async def may_drop_edits(app: App[Any], session: Session) -> bool:

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
+import msgspec
 from msgspec import Struct, structs
 
-from worlds import limits
+from worlds import examples, limits
 from worlds.errors import InputError, suggestion
 from worlds.files import parse_world
 from worlds.generators.barry import gref1, two_goal
@@ -57,6 +59,7 @@ CATALOGUE = {
     "corridor:10": "Barry's corridor, at any length",
     **{name: named.summary for name, named in FIXED.items()},
     "multiplexer:11": "One step; also 3, 6, 20, 37, 70, 135, 264 and 521",
+    **examples.WORLDS,
 }
 OPTIONS = {
     "any world": {
@@ -94,6 +97,10 @@ def load_world(spec: str | Path) -> World:
         options = {}
     elif kind == "multiplexer":
         world = multiplexer(_value("The multiplexer's size", argument or "11", int))
+    elif kind == "example":
+        world = read_world(examples.example_path(head))
+    elif kind == "gym":
+        world, options = _gym_world(argument, options), {}
     elif kind in FIXED and not argument:
         world = FIXED[kind].build()
     elif Path(head).suffix or os.sep in head:
@@ -113,6 +120,21 @@ def read_world(path: Path) -> World:
         return (parse_world if is_json else parse_maze)(text, plain(path.stem))
     except InputError as error:
         raise InputError(f"{plain(str(path))}: {error}") from None
+
+
+def _gym_world(name: str, options: dict[str, str]) -> World:
+    if not find_spec("gymnasium"):
+        raise InputError("This world needs Gymnasium: pip install 'xcs-workbench[gymnasium]'")
+    from worlds.gym import registered_world
+
+    def argument(text: str) -> Any:
+        try:
+            return msgspec.json.decode(text.lower())
+        except msgspec.DecodeError:
+            return text
+
+    world = registered_world(name, {key: argument(text) for key, text in options.items()})
+    return structs.replace(world, name=",".join([world.name, *map("=".join, options.items())]))
 
 
 def _split(spec: str) -> tuple[str, dict[str, str]]:

@@ -11,6 +11,8 @@ from worlds import limits
 from worlds.errors import InputError
 from worlds.text import file_stem, plain
 
+SAVES = Path("saves")  # under the current folder
+
 
 def read_bytes(path: str | Path) -> bytes:
     path, most = Path(path), limits.FILE_BYTES

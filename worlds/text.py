@@ -5,6 +5,7 @@ import re
 # Control characters, line separators, the overrides of writing direction, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_FRAGILE_DIGITS = re.compile(r"0\d+|\d{12,}")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
@@ -20,10 +21,10 @@ def file_stem(text: str) -> str:
 
 
 def spreadsheet_cell(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
+    """Text that a spreadsheet will not run as a formula, nor rob of leading zeros or last digits."""
     text = plain(text)
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if is_formula else text
+    return f"'{text}" if is_formula or _FRAGILE_DIGITS.fullmatch(text) else text
 
 
 def listing(names: list[str], most: int = 5) -> str:

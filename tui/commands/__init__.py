@@ -13,12 +13,16 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 # In the order of --help: the name, the function, and a line about it.
 COMMANDS = (
+    ("open", "workbench:open_workbench", "Open the workbench on a world or a snapshot."),
+    ("run", "run:run", "Train with no screen, and print a summary."),
+    ("resume", "run:resume", "Go on from a snapshot."),
     ("solve", "solve:solve", "Give a world's exact payoffs, optimal policy and [O]."),
     ("inspect", "inspect:inspect", "Diagnose a snapshot, and list its rules and coverage."),
     ("diff", "diff:diff", "Compare the rules and policies of two snapshots."),
     ("sweep", "sweep:sweep", "Run worlds × parameter values × seeds, on every core."),
     ("reproduce", "reproduce:reproduce", "Run Barry's experiments again, and test each of his claims."),
     ("replay", "replay:replay", "Open one run of a sweep in the workbench."),
+    ("export", "export:export", "Write a world as JSON or DOT, or rules as CSV."),
     ("worlds", "lists:worlds", "List the built-in worlds and their options."),
     ("parameters", "lists:parameters", "List the parameters, with their values in each preset."),
 )
@@ -51,7 +55,12 @@ app.register_install_completion_command(help="Install tab completion for bash, z
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status. A command refuses bad input by raising InputError."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if not arguments or (arguments[0].startswith("--") and arguments[0].partition("=")[0] not in app):
+        arguments.insert(0, "open")
     try:
+        if any(arguments[0] == name for name, _, _ in COMMANDS):
+            app[arguments[0]].help = None  # its own page shows its whole docstring, and not the one line
         status = int(app(arguments))
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:

@@ -30,6 +30,7 @@ def worlds(*, json: Json = False) -> None:
     for worlds_that_take_them, options in OPTIONS.items():
         show("", table([f"Option of {worlds_that_take_them}", ""], options.items()))
     show("", "Options follow commas: xcsw run corridor:40,noise=8,slip=0.1")
+    show("A world may also be a world file, a maze file, or a Gymnasium table such as gym:FrozenLake-v1.")
 
 
 def parameters(*, json: Json = False) -> None:

@@ -67,8 +67,8 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
     return {name: parse(name, text) for name, text in map(split_setting, settings)}
 
 
-def require_at_least(least: int, option: str, value: int) -> None:
-    if value < least:
+def require_at_least(least: int, option: str, value: float) -> None:
+    if not value >= least:
         raise InputError(f"{option} must be {least} or more, not {value}.")
 
 

@@ -1,0 +1,140 @@
+"""`xcsw run` and `xcsw resume`."""
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from tui.commands.options import (
+    DEFAULT_LEARNER,
+    DEFAULT_TRIALS,
+    Force,
+    Jobs,
+    Json,
+    LearnerOptions,
+    Runs,
+    Settings,
+    Trials,
+    WorldName,
+    parse_settings,
+    require_at_least,
+    require_output,
+)
+from tui.commands.run_report import report
+from tui.commands.training import CHECKPOINT_SECONDS, Checkpoint, Job, Save, Training, announce_compiling
+from worlds import limits
+from xcs_core.parameters import MAX_COUNT, configure
+
+if TYPE_CHECKING:
+    from xcs_core import Rules, Run
+
+Population = Annotated[
+    str | None,
+    Parameter(
+        metavar="FILE|specific",
+        help="Start from the rules of a CSV file, one of Lanzi's lists or a snapshot; or from a specific "
+        "rule for each message and action.",
+    ),
+]
+
+
+def run(
+    world: WorldName,
+    /,
+    *,
+    learner: LearnerOptions = DEFAULT_LEARNER,
+    trials: Trials = DEFAULT_TRIALS,
+    runs: Runs = 1,
+    jobs: Jobs = None,
+    population: Population = None,
+    save: Save = None,
+    checkpoint: Checkpoint = CHECKPOINT_SECONDS,
+    force: Force = False,
+    json: Json = False,
+) -> int:
+    """Train with no screen, and print a summary.
+
+    Ctrl+C stops it and keeps the work. With --runs, each snapshot's name gets its seed: FILE-seed0.json.
+    """
+    import xcs_core
+    from worlds import load_world
+    from worlds.checks import require_runnable
+
+    training = _training(trials, checkpoint, diagnose=runs == 1 and not json)
+    require_at_least(1, "--runs", runs)
+    require_at_least(1, "--jobs", 1 if jobs is None else jobs)
+    limits.require_within(runs, limits.RUNS, "runs")
+    changes, loaded = learner.changes, load_world(world)
+    require_runnable(loaded)
+    seeds = range(learner.seed, learner.seed + runs)
+    paths = [
+        save.parent / f"{save.stem}-seed{seed}{save.suffix}" if save and runs > 1 else save for seed in seeds
+    ]
+    for path in filter(None, paths):
+        require_output(path, force)
+    rules = _preloaded(population)
+
+    announce_compiling()
+    start = partial(xcs_core.Run, loaded, learner.preset, agent=learner.agent, population=rules, **changes)
+    # The first is made here, where Ctrl+C still stops a compilation, and a refusal comes before any work.
+    first = start(seed=seeds[0])
+    work = [Job(lambda: first, paths[0])]
+    work += [Job(partial(start, seed=seed), path) for seed, path in zip(seeds[1:], paths[1:], strict=True)]
+    training(work, jobs)
+    return report(work, training.signal, json)
+
+
+def resume(
+    snapshot: Annotated[str, Parameter(help="A snapshot file.")],
+    /,
+    *,
+    trials: Annotated[
+        int, Parameter(metavar="N", help="N more explore and exploit trials.")
+    ] = DEFAULT_TRIALS,
+    settings: Settings = (),
+    save: Save = None,
+    checkpoint: Checkpoint = CHECKPOINT_SECONDS,
+    force: Force = False,
+    json: Json = False,
+) -> int:
+    """Go on from a snapshot, exactly as if the run had never stopped.
+
+    The snapshot is left as it is, unless --save names it. With --set, the rules go on under new parameters.
+    """
+    training, changes = _training(trials, checkpoint, diagnose=not json), parse_settings(settings)
+    if save:
+        require_output(save, force or os.path.realpath(save) == os.path.realpath(snapshot))
+    resumed = load_run(snapshot)
+    if changes:
+        resumed = resumed.continued(parameters=configure(resumed.parameters, **changes))
+    work = [Job(lambda: resumed, save)]
+    training(work)
+    return report(work, training.signal, json)
+
+
+def load_run(snapshot: str) -> "Run":
+    import xcs_core
+
+    announce_compiling()
+    return xcs_core.Run.load(snapshot)
+
+
+def _training(trials: int, checkpoint: float, diagnose: bool) -> Training:
+    require_at_least(0, "--trials", trials)
+    require_at_least(0, "--checkpoint", checkpoint)
+    limits.require_within(trials, MAX_COUNT, "trials")
+    return Training(trials, checkpoint, diagnose)
+
+
+def _preloaded(population: str | None) -> "list[Rules] | Literal['specific'] | None":
+    if population is None:
+        return None
+    if population == "specific":
+        return "specific"
+    from worlds.files import is_snapshot
+    from xcs_core.rule_files import read_populations
+
+    if is_snapshot(population):
+        return [each.rules() for each in load_run(population).populations]
+    return read_populations(population)

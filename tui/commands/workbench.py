@@ -1,0 +1,40 @@
+"""`xcsw` and `xcsw open`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tui.commands.options import DEFAULT_LEARNER, LearnerOptions
+from worlds.errors import InputError
+
+
+def open_workbench(
+    source: Annotated[
+        str,
+        Parameter(
+            name="WORLD|SNAPSHOT", help="A world file, a maze file, a name (see `xcsw worlds`) or a snapshot."
+        ),
+    ] = "corridor:10",
+    /,
+    *,
+    learner: LearnerOptions = DEFAULT_LEARNER,
+) -> int:
+    """Open the workbench on a world or a snapshot. In it, ? is help and q quits."""
+    from tui.launch import launch
+    from tui.views import Setup
+    from worlds import load_world
+    from worlds.files import is_snapshot
+
+    if is_snapshot(source):
+        if learner != DEFAULT_LEARNER:
+            raise InputError(
+                "A snapshot has its own preset, agent, seed and parameters. Open it without these options, "
+                "and change them in the workbench."
+            )
+        return launch(Path(source))
+    setup = Setup(learner.preset, learner.agent, learner.seed, learner.parameters)
+    # Saving writes JSON, so it must never go over a maze file.
+    is_world_file = source.lower().endswith(".json") and os.path.isfile(source)  # noqa: PTH113
+    return launch(load_world(source), setup, Path(source) if is_world_file else None)

@@ -1,0 +1,188 @@
+"""Populations as text: CSV in and out, and Lanzi's lists of a condition, a binary action and a payoff."""
+
+import csv
+import io
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from worlds import limits
+from worlds.errors import InputError, suggestion
+from worlds.storage import read_text
+from worlds.text import plain
+from xcs_core.analysis.tables import Table, to_csv
+from xcs_core.rules import Classifier, Origin, Rules
+
+POPULATION = "population"  # the column that numbers a hierarchy's populations, from 0
+_FIELDS = (POPULATION, *Classifier._fields)
+_ORIGINS = {origin.name.lower(): origin for origin in Origin}
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}|[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})+")
+_LAST_MARK = re.compile(r"[.,](?=[^.,]*$)")
+Row = tuple[int, dict[str, str]]  # a line's number, and its cells by field
+
+
+def rules_csv(*populations: Rules) -> str:
+    """Every field of every rule. A condition that a spreadsheet would take for a number begins with `'`."""
+    table: Table = {name: [] for name in (_FIELDS if len(populations) > 1 else Classifier._fields)}
+    for number, rules in enumerate(populations):
+        columns = {name: column.tolist() for name, column in rules.columns().items()}
+        columns["origin"] = [Origin(origin).name.lower() for origin in columns["origin"]]
+        columns[POPULATION] = [number] * len(rules)
+        for name, column in table.items():
+            column += columns[name]
+    return to_csv(table)
+
+
+def read_rules(path: str | Path) -> Rules:
+    """The one population in a CSV file or in one of Lanzi's lists."""
+    first, *others = read_populations(path)
+    if others:
+        raise InputError(f"{plain(str(path))} holds {len(others) + 1} populations. Use read_populations.")
+    return first
+
+
+def read_populations(path: str | Path) -> list[Rules]:
+    text = read_text(path)
+    try:
+        return parse_populations(text)
+    except InputError as error:
+        raise InputError(f"{plain(str(path))}: {error}") from None
+
+
+def parse_populations(text: str) -> list[Rules]:
+    """Columns may be in any order. Only `condition` and `action` are needed, and unknown ones are ignored."""
+    lines = io.StringIO(text, newline="").readlines()
+    limits.require_within(len(lines), limits.RULE_FILE_LINES, "lines")
+    try:
+        rows = list(_table(lines))
+    except csv.Error as error:
+        raise InputError(f"This is not CSV ({error}). Look for a quote that is never closed.") from None
+    if not rows:
+        raise InputError("There are no rules in it.")
+    marks = _decimal_marks(rows)
+    populations: defaultdict[int, dict[int, Classifier]] = defaultdict(dict)
+    for line, cells in rows:
+        values = {name: _value(name, cell, marks, line) for name, cell in cells.items()}
+        populations[values.pop(POPULATION, 0)][line] = Classifier(**values)
+    return [_rules(populations[number]) for number in sorted(populations)]
+
+
+def _table(lines: list[str]) -> Iterator[Row]:
+    """The rows under the header, whatever stands above it. With no header, it is one of Lanzi's lists."""
+    for top, line in enumerate(lines):
+        for delimiter in ",;\t" if "condition" in line.lower() else "":
+            header = [
+                _field(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            ]
+            if "condition" in header and any(
+                header.count(name) == 1 for name in {*header} - {"condition", ""}
+            ):
+                yield from _under_header(lines, top, header, delimiter)
+                return
+    yield from _lanzi(lines)
+
+
+def _field(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def _under_header(lines: list[str], top: int, header: list[str], delimiter: str) -> Iterator[Row]:
+    missing = [name for name in _FIELDS if name not in header]
+    for name, times in Counter(header).items():
+        if name in _FIELDS and times > 1:
+            raise InputError(f"Line {top + 1}: there are {times} columns named {name!r}. Keep one.")
+        if name not in _FIELDS and (near := get_close_matches(name[:40], missing, 1, cutoff=0.85)):
+            raise InputError(f"Line {top + 1}: there is no column {name[:40]!r}. Did you mean {near[0]!r}?")
+    if "action" in missing:
+        raise InputError(f"Line {top + 1}: the header has no column 'action'. Add one.")
+    width = max(place for place, name in enumerate(header, 1) if name)
+    reader = csv.reader(lines[top + 1 :], delimiter=delimiter, skipinitialspace=True)
+    for row in reader:
+        cells, line = [cell.strip() for cell in row], top + 1 + reader.line_num
+        if not any(cells) or ("condition" in map(str.lower, cells) and list(map(_field, cells)) == header):
+            continue
+        if len(cells) < width or any(cells[width:]):
+            raise InputError(
+                f"Line {line} has {len(cells)} cells, but the header has {width}. Mend or delete it."
+            )
+        yield line, {name: cell for name, cell in zip(header, cells, strict=False) if name in _FIELDS}
+
+
+def _lanzi(lines: list[str]) -> Iterator[Row]:
+    for line, text in enumerate(lines, 1):
+        match text.replace('"', "").split():
+            case []:
+                continue
+            case [condition, action, payoff] if len(action) < 32 and not action.strip("01"):
+                yield line, {"condition": condition, "action": str(int(action, 2)), "prediction": payoff}
+            case _:
+                raise InputError(
+                    f"Line {line} is not a condition, an action in binary and a payoff, with tabs between. "
+                    "For CSV, begin with a header that has the columns condition and action."
+                )
+
+
+def _decimal_marks(rows: list[Row]) -> set[str]:
+    """Which of . and , the file shows to be its decimal mark. A cell such as 1,000 shows nothing."""
+    numbers = {cell for _, cells in rows for name, cell in cells.items() if name != "condition"}
+    return {
+        mark[0] for cell in numbers if not _AMBIGUOUS.fullmatch(cell) and (mark := _LAST_MARK.search(cell))
+    }
+
+
+def _value(name: str, cell: str, marks: set[str], line: int) -> Any:
+    if name == "condition":
+        return cell.removeprefix("'").removeprefix('="').removesuffix('"')
+    if name == "origin" and not cell.isdecimal():
+        if cell.lower() not in _ORIGINS:
+            raise InputError(f"Line {line}: there is no origin {cell[:40]!r}. {suggestion(cell, _ORIGINS)}")
+        return _ORIGINS[cell.lower()]
+    number = _number(cell, marks)
+    whole = Classifier.__annotations__.get(name) is not float
+    most = max(Origin) if name == "origin" else 2**53
+    if not math.isfinite(number) or (whole and not (number.is_integer() and 0 <= number <= most)):
+        kind = "a whole number, 0 or more" if whole else "a finite number"
+        fix = " Write it with a decimal point and no thousands separator." if "," in cell else ""
+        raise InputError(f"Line {line}: {name} is {cell[:40]!r}, and should be {kind}.{fix}")
+    return int(number) if whole else number
+
+
+def _number(cell: str, marks: set[str]) -> float:
+    """nan if it is no number, or could be either of two."""
+    decimal, group = ",." if marks == {","} else ".,"
+    if marks == {decimal} and re.fullmatch(
+        rf"[+-]?[1-9]\d{{0,2}}([{group}\s]\d{{3}})+([{decimal}]\d+)?", cell
+    ):
+        cell = re.sub(rf"[{group}\s]", "", cell)
+    try:
+        return float(cell.replace(decimal, ".").replace("−", "-"))
+    except ValueError:
+        return math.nan
+
+
+def _rules(by_line: dict[int, Classifier]) -> Rules:
+    bits = max(len(rule.condition) for rule in by_line.values())
+    limits.require_within(bits, limits.MESSAGE_BITS, "symbols in a condition")
+    for line, rule in by_line.items():
+        if rule.condition.strip("01#") or not rule.condition:
+            raise _bad_condition(line, rule.condition, "should be written with 0, 1 and #")
+    for line, rule in by_line.items():
+        if len(rule.condition) < bits:
+            raise _bad_condition(
+                line, rule.condition, f"has {len(rule.condition)} symbols, and others have {bits}"
+            )
+    return Rules.of(list(by_line.values()), bits)
+
+
+def _bad_condition(line: int, condition: str, fault: str) -> InputError:
+    text = f"Line {line}: the condition {condition[:80]!r} {fault}."
+    if math.isfinite(_number(condition.replace(",", "."), set())):
+        text += (
+            " A spreadsheet may have taken it for a number, and dropped its leading zeros or rounded it."
+            " Go back to the first file, and keep a ' before such conditions or import the column as text."
+        )
+    return InputError(text)

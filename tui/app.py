@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from rich.color import ColorSystem
 from rich.console import RenderableType
-from textual import work
+from textual import events, work
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.binding import BindingType
@@ -21,6 +21,7 @@ from tui.session import Session
 from tui.settings import Settings
 from tui.terminal import Terminal
 from tui.theme import PALETTES, THEMES
+from tui.typeahead import Typeahead
 from tui.views import Change, load_run
 from tui.wire import Wire
 from worlds.errors import InputError
@@ -52,6 +53,7 @@ class Workbench(App[InputError | None]):
         super().__init__(driver_class=Terminal)
         self.session, self.autosave = session, Autosave(session)
         self.quit_by_user = False
+        self._typing: asyncio.Task[None] | None = None
         self._snapshot, self._trials, self._settings = snapshot, trials, settings
         self.wire = Wire(self.console._color_system or ColorSystem.STANDARD)
         self.animation_level = "none"
@@ -62,6 +64,7 @@ class Workbench(App[InputError | None]):
             "terminal" if self.no_color else settings.theme or ("terminal" if few_colours else "dark")
         )
         self.desk = Desk(session)
+        self.typeahead = Typeahead(self, super().on_event)
 
     def get_default_screen(self) -> Screen[None]:
         return self.desk
@@ -76,11 +79,22 @@ class Workbench(App[InputError | None]):
 
     def on_ready(self) -> None:
         self.session.first_frame.set()
+        self._typing = asyncio.create_task(self.typeahead.serve())
         self.set_interval(INTERVAL, lambda: self.session.spawn(self.autosave.tick()))
         if orphan := claim_orphan():
             from tui.recovery import offer_back
 
             self.run_worker(offer_back(self, self.autosave, orphan))
+
+    def on_unmount(self) -> None:
+        if self._typing:
+            self._typing.cancel()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.typeahead.keys.put_nowait(event)
+        else:
+            await super().on_event(event)
 
     def _report(self, error: BaseException) -> None:
         if not isinstance(error, InputError):

@@ -37,7 +37,8 @@ class Dialog(ModalScreen[T | None]):
     DEFAULT_CSS = """
     Dialog {
         align: center middle;
-        background: transparent;
+        background: $background 60%;
+        &:ansi { background: transparent; }
         & > #box {
             width: 68;
             max-width: 100%;

@@ -36,6 +36,7 @@ class Section:
     head: list[Line]
     rows: list[Line] = field(default_factory=list)
     length: int = 0  # how many rows there are in all
+    vital: bool = False  # its rows are given room first
 
 
 class Story:
@@ -44,7 +45,7 @@ class Story:
     def __init__(self, run: RunView, view: StepView, colours: Palette, width: int, most: int | None) -> None:
         self.run, self.view, self.step = run, view, view.step
         self.colours, self.width, self.most = colours, width, most
-        self.room = max(12, width - 60)  # for a condition
+        self.room = max(16, width - 56)  # for a condition
 
     def sections(self) -> list[Section]:
         events = self.step.events
@@ -54,8 +55,8 @@ class Story:
         return [
             self._decision(),
             self._prediction_array(),
-            *([self._events(title, events)] if events else []),
             *map(self._update, self.step.updates),
+            *([self._events(title, events)] if events else []),
             self._match_set(),
         ]
 
@@ -78,7 +79,7 @@ class Story:
         return [condition, (action.ljust(width - len(condition)), self.colours.nth(rule.action))]
 
     def _rule_width(self, rules: Sequence[Classifier]) -> int:
-        return max([6, *(len(shortened(r.condition, self.room)) + len(str(r.action)) + 2 for r in rules)])
+        return max([8, *(len(shortened(r.condition, self.room)) + len(str(r.action)) + 2 for r in rules)])
 
     def _of(self, population: int) -> str:
         names = self.run.population_names
@@ -143,7 +144,7 @@ class Story:
                     *([self._why()] if chosen else []),
                 )
             )
-        return Section([self._heading("Prediction array", self._muted(columns))], rows, len(actions))
+        return Section([self._heading("Prediction array", self._muted(columns))], rows, len(actions), vital=True)
 
     def _worth_showing(self, actions: range) -> list[int]:
         """All in order or, if they may be cut short, the chosen one and then the most promising."""
@@ -162,7 +163,7 @@ class Story:
     def _events(self, title: str, events: list[Event]) -> Section:
         width = self._rule_width([event.rule for event in events[: self.most]])
         rows = [self._event(event, width) for event in events[: self.most]]
-        return Section([self._heading(title)], rows, len(events))
+        return Section([self._heading(title)], rows, len(events), vital=True)
 
     def _event(self, event: Event, width: int) -> Line:
         rule, colours = event.rule, self.colours
@@ -192,26 +193,24 @@ class Story:
         else:
             terms = f"{number(update.reward)} + {number(update.discount)} × {number(update.next_best)} = "
             sums = [self._muted("target = "), terms, target]
-        was = self._muted(f"  (it said {number(update.system_prediction)})")
-        rows = _most_numerous(update.before)[: self.most]
-        pairs = list(zip(update.before.take(rows), update.after.take(rows), strict=True))
+        was = self._muted(f"  (it predicted {number(update.system_prediction)})")
+        order = _most_numerous(update.before)[: self.most]
+        pairs = list(zip(update.before.take(order), update.after.take(order), strict=True))
         width = self._rule_width([before for before, _ in pairs])
-        names = f"  {'':{width}}{'num':>4}{'prediction':^21}{'error':^19}{'fitness':^19}"
-        return Section(
-            [self._heading(title, " ", *sums, was), line(self._muted(names))],
-            [
-                line(
-                    "  ",
-                    *self._rule(before, width),
-                    f"{before.numerosity:>4}",
-                    *self._shift(before.prediction, after.prediction, 4),
-                    *self._shift(before.error, after.error, 3),
-                    *self._shift(before.fitness, after.fitness, 3),
-                )
-                for before, after in pairs
-            ],
-            len(update.before),
-        )
+        # With long conditions, only the prediction has room for its old value.
+        shifts = (("prediction", 4, True), *((name, 3, self.width >= width + 66) for name in ("error", "fitness")))
+        names = "".join(f"{name:^{(digits + 5) * (1 + old) + 1}}" for name, digits, old in shifts)
+        rows = [
+            line(
+                "  ",
+                *self._rule(before, width),
+                f"{before.numerosity:>4} ",
+                *(part for shift in shifts for part in self._shift(before, after, *shift)),
+            )
+            for before, after in pairs
+        ]
+        columns = line(self._muted(f"{'num':>{width + 6}} {names}"))
+        return Section([self._heading(title, " ", *sums, was), columns], rows, len(update.before))
 
     def _own_update(self) -> Update | None:
         """The update of this step's own [A], which comes only at the end of a trial or a call."""
@@ -219,12 +218,11 @@ class Story:
         has_previous = self.step.stack[-1].steps > 0
         return own[-1] if len(own) > has_previous else None
 
-    def _shift(self, before: float, after: float, digits: int) -> list[Part]:
-        width, arrow = digits + 5, "↗" if after > before else "↘" if after < before else "="
-        return [
-            self._muted(f"{number(before, digits):>{width}} {arrow} "),
-            f"{number(after, digits):<{width}}",
-        ]
+    def _shift(self, before: Classifier, after: Classifier, name: str, digits: int, old: bool) -> list[Part]:
+        was, now, width = getattr(before, name), getattr(after, name), digits + 4
+        arrow = "↗" if now > was else "↘" if now < was else "="
+        left = f"{number(was, digits):>{width}}" if old else ""
+        return [self._muted(f"{left} {arrow} "), f"{number(now, digits):<{width}}"]
 
     def _match_set(self) -> Section:
         """[A] comes first, then the other actions' rules."""
@@ -234,12 +232,12 @@ class Story:
         shown = list(rules.take(order[: self.most]))
         acting = set(step.action_set.column("id").tolist())
         width = self._rule_width(shown)
-        title = f"Match set [M], {len(rules):,}"
-        names = f"{'num':>{width + 9 - len(title)}}{'predicts':>10}{'error':>9}{'fitness':>9}{'exp':>8}"
+        title = "Match set [M]"
+        names = f"{'num':>{width - 4}}{'predicts':>10}{'error':>9}{'fitness':>9}{'exp':>8}"
         rows = [
             line(
                 ("  [A] " if rule.id in acting else "      ", self.colours.nth(rule.action)),
-                *self._rule(rule, max(width, len(title) - 6)),
+                *self._rule(rule, width),
                 f"{rule.numerosity:>4}{number(rule.prediction):>10}{number(rule.error, 3):>9}",
                 f"{number(rule.fitness, 3):>9}{rule.experience:>8}",
             )
@@ -258,17 +256,17 @@ def fit(sections: list[Section], height: int | None, colours: Palette) -> list[L
     shares = [0] * len(sections)
     gaps = spare >= min(sum(section.length for section in sections), 16) + len(sections) - 1
     spare -= gaps * (len(sections) - 1)
-    # The prediction array and the events are the heart of the step, so they are served first.
-    for served, most in ((sections, 1), (sections[:3], 6), (sections, math.inf)):
-        while wanting := [n for n, each in enumerate(served) if shares[n] < min(len(each.rows), most)]:
-            if spare <= 0 and most > 1:
-                break
-            for n in wanting[: None if spare >= len(wanting) or most == 1 else int(spare)]:
-                shares[n] += 1
-                spare -= 1
+    # Each row has a turn: first rows, then the early rows of vital sections, then the rest in rounds.
+    turns = sorted(
+        (row > 0, not (section.vital and row < 6), row, n)
+        for n, section in enumerate(sections)
+        for row in range(len(section.rows))
+    )
+    for place, (later, _, _, n) in enumerate(turns):
+        shares[n] += not later or place < spare
     lines: list[Line] = []
     for section, share in zip(sections, shares, strict=True):
         lines += [[]] * (gaps and bool(lines)) + section.head + section.rows[:share]
         if share < section.length:
-            lines[-1] = [*lines[-1], Segment(f" +{section.length - share:,}", colours.faint)]
+            lines[-1] = [*lines[-1], Segment(f" +{section.length - share:,}", colours.muted)]
     return lines

@@ -86,7 +86,7 @@ class Desk(Controls):
 
     def on_mount(self) -> None:
         self.session.listeners.append(self._pass_on)
-        self.session.prepare = self._prepare
+        self.session.analyst.prepare = self._prepare
         self.action_show(self.current)
 
     def on_unmount(self) -> None:

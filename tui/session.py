@@ -16,6 +16,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
+from tui.analyst import Analyst
+from tui.document import Document
+from tui.hub import Outcome
 from tui.runner import FLAT_OUT, WATCHABLE, Runner, Speed, Stint
 from tui.views import Change, KeptCurve, RunView, Setup
 from tui.worker import Worker
@@ -33,29 +36,19 @@ if TYPE_CHECKING:
     from xcs_core.analysis import Analysis
     from xcs_core.views import PopulationView
 
-T = TypeVar("T")
-Outcome = asyncio.Task[bool]  # whether a request succeeded; if not, the user has been told why
-
 MAX_KEPT = 4
 FRAME = 0.1  # the least seconds between views of a moving run
 SAMPLE = 1.0  # and between the steps sampled from it
-ANALYSIS_REST = 4  # while running, analysis rests this many times as long as it worked
+
 
 
 def _without_layout(world: World) -> World:
     return replace(world, name="", states=tuple(replace(state, position=None) for state in world.states))
 
 
-def _stamp(path: Path | None) -> int | None:
-    with suppress(OSError):
-        return path.stat().st_mtime_ns if path else None
-    return None
-
-
-class Session:
+class Session(Document):
     def __init__(self, world: World, setup: Setup | None = None, path: Path | None = None) -> None:
-        self.world = world
-        self.path = path  # the world's own file, if it has one
+        super().__init__(world, path)
         self.setup = setup or Setup()
         self.run: RunView | None = None  # None until the engine is ready, or while the world cannot run
         self.analysis: Analysis | None = None  # of the selected population; it may be older than `run`
@@ -71,32 +64,15 @@ class Session:
         self.earlier: Run | None = None  # the run that the present one replaced
         self.runner = Runner()
         self.first_frame = Event()  # importing the engine any sooner would delay it
-
-        self.listeners: list[Callable[[Change], None]] = []
-        self.prepare: Callable[[Analysis], object] = lambda analysis: None
-        self.report: Callable[[BaseException], None] = _raise
-        self.frame_delay: Callable[[], float] = lambda: 0.0  # how long a slow line needs to catch up
-
-        self._saved_world: World | None = world
-        self._file_stamp = _stamp(path)
+        self.analyst = Analyst(self)
+        self.frame_delay: Callable[[], float] = lambda: 0.0  # how long the screen needs to catch up
         self._compared: tuple[World, World, bool] | None = None
-        self._analyst, self._clerk = Worker("analysis"), Worker("files")
-        self._analysing = self._analysis_due = False
-        self._tasks: set[Outcome] = set()
 
     # What is so
 
     @property
     def running(self) -> bool:
         return self.stint is not None
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._tasks)
-
-    @property
-    def unsaved(self) -> bool:
-        return self.world != self._saved_world
 
     @property
     def world_is_ahead(self) -> bool:
@@ -107,11 +83,6 @@ class Session:
         if not (self._compared and self._compared[0] is edited and self._compared[1] is learnt):
             self._compared = edited, learnt, _without_layout(edited) != _without_layout(learnt)
         return self._compared[2]
-
-    @property
-    def file_has_changed(self) -> bool:
-        """Whether something else has written the world's file."""
-        return _stamp(self.path) not in (None, self._file_stamp)
 
     @property
     def fits_run(self) -> bool:
@@ -134,18 +105,8 @@ class Session:
         self._start_if_runnable()
 
     def _take_world(self, world: World, path: Path | None, unsaved: bool) -> None:
-        self.world, self.path, self._saved_world = world, path, None if unsaved else world
-        self._file_stamp = _stamp(path)
         self.breakpoints = None  # they name the old world's states and bits
-        self.publish(Change.WORLD | Change.OPENED | Change.STATUS)
-
-    async def save_world(self, path: Path) -> None:
-        from worlds.files import save_world
-
-        world = self.world
-        await self.aside(lambda: save_world(world, path))
-        self._saved_world, self.path, self._file_stamp = world, path, _stamp(path)
-        self.publish(Change.WORLD | Change.STATUS)
+        super()._take_world(world, path, unsaved)
 
     async def save_run(self, path: Path) -> None:
         snapshot = await self.runner.do(lambda: self.runner.run.to_json())
@@ -349,74 +310,10 @@ class Session:
 
     def reanalyse(self) -> None:
         """Analyse the latest view. A pane calls this when its `prepare` comes to need more."""
-        self._analysis_due = True
-        if not self._analysing:
-            self._analysing = True
-            self.spawn(self._analyse())
-
-    async def _analyse(self) -> None:
-        try:
-            while self._analysis_due and (run := self.run):
-                self._analysis_due, began = False, monotonic()
-                analysis = await self._analyst.do(lambda view=run.view: self._analysed(view))  # type: ignore[misc]
-                if self.run and (self.run.serial, self.population) == (run.serial, run.population):
-                    self.analysis = analysis
-                    self.publish(Change.ANALYSIS)
-                if self.stint:
-                    rest = min(ANALYSIS_REST * (monotonic() - began), 3)
-                    await asyncio.wait([asyncio.wrap_future(self.stint.ended)], timeout=rest)
-        finally:
-            self._analysing = False
-
-    def _analysed(self, view: PopulationView) -> Analysis:
-        from xcs_core.analysis import analyse
-
-        analysis = self.analysis
-        if analysis is None or analysis.view is not view:
-            analysis = analyse(view)
-        self.prepare(analysis)
-        return analysis
-
-    # Plumbing
-
-    def publish(self, changes: Change) -> None:
-        for listener in self.listeners:
-            listener(changes)
-
-    def spawn(self, work: Awaitable[None]) -> Outcome:
-        """Start work that `settled` waits for. An InputError in it is shown to the user."""
-
-        async def guarded() -> bool:
-            try:
-                await work
-            except Exception as error:
-                self.report(error)
-                return False
-            return True
-
-        task = asyncio.create_task(guarded())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
-
-    async def aside(self, job: Callable[[], T]) -> T:
-        """Read or write a file, away from both the interface and the engine."""
-        return await self._clerk.do(job)
-
-    async def settled(self) -> None:
-        """Wait until every request is done and shown. A run with no end must be paused first."""
-        while self._tasks:
-            await asyncio.gather(*self._tasks)
-            await asyncio.sleep(0)
+        self.analyst.request()
 
     def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
+        super().close()
         self.runner.submit(self.runner.end_stint)
         self.runner.close()
-        self._analyst.close()
-        self._clerk.close()
-
-
-def _raise(error: BaseException) -> None:
-    raise error
+        self.analyst.close()

@@ -8,11 +8,14 @@ from contextlib import suppress
 from functools import cached_property
 from select import select
 
+from textual import constants
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
 from tui.worker import Worker
 
+# After so many seconds a lone escape is the Esc key. Textual's own 0.1 can be felt.
+ESCAPE_DELAY = constants.ESCAPE_DELAY if "ESCDELAY" in os.environ else 0.025
 LEGACY_MOUSE = re.compile(rb"\x1b\[M(...)", re.DOTALL)
 UNFINISHED_MOUSE = re.compile(rb"\x1b(\[(M.{0,2})?)?\Z", re.DOTALL)
 
@@ -64,10 +67,12 @@ class Terminal(LinuxDriver):
         super().close()
 
     def run_input_thread(self) -> None:
+        constants.ESCAPE_DELAY = ESCAPE_DELAY  # type: ignore[misc]
         parser, keyboard = XTermParser(), Keyboard()
+        data = b""
         while not self.exit_event.is_set():
-            if select([self.fileno], [], [], 0.05)[0]:
-                data = b""
+            wait, data = ESCAPE_DELAY if data.endswith(b"\x1b") else 0.1, b""
+            if select([self.fileno], [], [], wait)[0]:
                 with suppress(OSError):
                     data = os.read(self.fileno, 4096)
                 if not data:

@@ -1,0 +1,62 @@
+"""How requests are carried out and their results announced, on the interface's thread."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from tui.views import Change
+from tui.worker import Worker
+
+T = TypeVar("T")
+Outcome = asyncio.Task[bool]  # whether a request succeeded; if not, the user has been told why
+
+
+def _raise(error: BaseException) -> None:
+    raise error
+
+
+class Hub:
+    def __init__(self) -> None:
+        self.listeners: list[Callable[[Change], None]] = []
+        self.report: Callable[[BaseException], None] = _raise
+        self._tasks: set[Outcome] = set()
+        self._clerk = Worker("files")
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks)
+
+    def publish(self, changes: Change) -> None:
+        for listener in self.listeners:
+            listener(changes)
+
+    def spawn(self, work: Awaitable[None]) -> Outcome:
+        """Start work that `settled` waits for. An InputError in it is shown to the user."""
+
+        async def guarded() -> bool:
+            try:
+                await work
+            except Exception as error:
+                self.report(error)
+                return False
+            return True
+
+        task = asyncio.create_task(guarded())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def aside(self, job: Callable[[], T]) -> T:
+        """Read or write a file, away from both the interface and the engine."""
+        return await self._clerk.do(job)
+
+    async def settled(self) -> None:
+        """Wait until every request is done and shown. A run with no end must be paused first."""
+        while self._tasks:
+            await asyncio.gather(*self._tasks)
+            await asyncio.sleep(0)
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        self._clerk.close()

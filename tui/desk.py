@@ -30,7 +30,11 @@ from tui.views import Change
 if TYPE_CHECKING:
     from xcs_core.analysis import Analysis
 
-PANES: tuple[type[Pane], ...] = (MonitorPane, InspectorPane, StepPane)  # in the order editor, monitor, inspector, step
+PANES: tuple[type[Pane], ...] = (
+    MonitorPane,
+    InspectorPane,
+    StepPane,
+)  # in the order editor, monitor, inspector, step
 ROOM_FOR_THREE, ROOM_FOR_FOUR = (116, 34), (150, 44)
 
 

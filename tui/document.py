@@ -42,4 +42,3 @@ class Document(Hub):
         await self.aside(lambda: save_world(world, path))
         self._saved_world, self.path, self._file_stamp = world, path, _stamp(path)
         self.publish(Change.WORLD | Change.STATUS)
-

@@ -13,10 +13,9 @@ from tui.worker import Worker
 from xcs_core.breakpoints import Breakpoints, Hit, HitKind
 
 if TYPE_CHECKING:
-    from xcs_core.timeline import Timeline
-
     from xcs_core import Run
     from xcs_core.step import Step
+    from xcs_core.timeline import Timeline
 
 SLICE = 0.015  # seconds
 TICK = 0.02  # a paced run sleeps at least this long
@@ -74,8 +73,8 @@ class Runner(Worker):
         from xcs_core.timeline import Timeline
 
         self.end_stint()
-        earlier = self.timeline and self.timeline.run
-        self.timeline = run and Timeline(run)
+        earlier = self.timeline.run if self.timeline else None
+        self.timeline = Timeline(run) if run else None
         self.serial += 1
         self.moves += bool(run and run.time)
         self._step, self._slice_steps = None, 1

@@ -7,12 +7,11 @@ from __future__ import annotations
 
 import asyncio
 import dataclasses
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 from time import monotonic
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -21,7 +20,6 @@ from tui.document import Document
 from tui.hub import Outcome
 from tui.runner import FLAT_OUT, WATCHABLE, Runner, Speed, Stint
 from tui.views import Change, KeptCurve, RunView, Setup
-from tui.worker import Worker
 from worlds.checks import require_runnable
 from worlds.errors import InputError
 from worlds.model import World
@@ -30,16 +28,13 @@ from xcs_core.breakpoints import Breakpoints, Hit
 from xcs_core.rules import Classifier
 
 if TYPE_CHECKING:
-    from xcs_core.timeline import Timeline
-
     from xcs_core import Run
     from xcs_core.analysis import Analysis
-    from xcs_core.views import PopulationView
+    from xcs_core.timeline import Timeline
 
 MAX_KEPT = 4
 FRAME = 0.1  # the least seconds between views of a moving run
 SAMPLE = 1.0  # and between the steps sampled from it
-
 
 
 def _without_layout(world: World) -> World:

@@ -15,7 +15,7 @@ from tui.widgets.lines import Line
 from tui.widgets.rule_table import shortened
 from worlds.text import plain
 from xcs_core.numbers import counted, number
-from xcs_core.rules import Classifier, Rules
+from xcs_core.rules import Classifier
 from xcs_core.step import Event, EventKind, Update
 
 Part = str | tuple[str, Style]
@@ -31,12 +31,13 @@ def line(*parts: Part) -> Line:
 
 @dataclass
 class Section:
-    """`head` is always shown; `rows` are cut short when room is."""
+    """`head` is always shown; `rows` come best first, and are cut short when room is."""
 
     head: list[Line]
     rows: list[Line] = field(default_factory=list)
     length: int = 0  # how many rows there are in all
     vital: bool = False  # its rows are given room first
+    places: list[int] | None = None  # the order in which rows are listed, if it is another
 
 
 class Story:
@@ -128,7 +129,7 @@ class Story:
         longest = float(np.nanmax(np.abs([*step.predictions, *view.payoffs, 1e-300])))
         columns = f"{'':{names - 14}}{'rules':>6}{'predicts':>10}{'true':>10}"
         rows = []
-        for action in self._worth_showing(actions):
+        for action in (shown := self._worth_showing()):
             predicted, name = float(step.predictions[action]), self._action(action)
             bar = "" if math.isnan(predicted) else "━" * round(BAR * abs(predicted) / longest)
             chosen = action == step.action
@@ -144,12 +145,12 @@ class Story:
                     *([self._why()] if chosen else []),
                 )
             )
-        return Section([self._heading("Prediction array", self._muted(columns))], rows, len(actions), vital=True)
+        return Section(
+            [self._heading("Prediction array", self._muted(columns))], rows, len(actions), True, shown
+        )
 
-    def _worth_showing(self, actions: range) -> list[int]:
-        """All in order or, if they may be cut short, the chosen one and then the most promising."""
-        if self.most is None or len(actions) <= 2:
-            return list(actions)
+    def _worth_showing(self) -> list[int]:
+        """The chosen action, and then the most promising."""
         best_first = np.argsort(-np.nan_to_num(self.step.predictions, nan=-np.inf), kind="stable").tolist()
         return sorted(best_first, key=lambda action: action != self.step.action)[: self.most]
 
@@ -194,11 +195,14 @@ class Story:
             terms = f"{number(update.reward)} + {number(update.discount)} × {number(update.next_best)} = "
             sums = [self._muted("target = "), terms, target]
         was = self._muted(f"  (it predicted {number(update.system_prediction)})")
-        order = _most_numerous(update.before)[: self.most]
+        order = np.argsort(-update.before.column("numerosity"), kind="stable")[: self.most]
         pairs = list(zip(update.before.take(order), update.after.take(order), strict=True))
         width = self._rule_width([before for before, _ in pairs])
         # With long conditions, only the prediction has room for its old value.
-        shifts = (("prediction", 4, True), *((name, 3, self.width >= width + 66) for name in ("error", "fitness")))
+        shifts = (
+            ("prediction", 4, True),
+            *((name, 3, self.width >= width + 66) for name in ("error", "fitness")),
+        )
         names = "".join(f"{name:^{(digits + 5) * (1 + old) + 1}}" for name, digits, old in shifts)
         rows = [
             line(
@@ -225,11 +229,13 @@ class Story:
         return [self._muted(f"{left} {arrow} "), f"{number(now, digits):<{width}}"]
 
     def _match_set(self) -> Section:
-        """[A] comes first, then the other actions' rules."""
+        """Grouped by action, with [A] first. When room is short, each group keeps its most numerous."""
         step, rules = self.step, self.step.match_set
-        order, actions = _most_numerous(rules), rules.column("action")
-        order = order[np.argsort(np.where(actions == step.action, -1, actions)[order], kind="stable")]
-        shown = list(rules.take(order[: self.most]))
+        groups = np.where(rules.column("action") == step.action, -1, rules.column("action"))
+        order = np.lexsort((-rules.column("numerosity"), groups))
+        ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+        places = np.argsort(ranks, kind="stable")[: self.most]
+        shown = list(rules.take(order[places]))
         acting = set(step.action_set.column("id").tolist())
         width = self._rule_width(shown)
         title = "Match set [M]"
@@ -243,11 +249,7 @@ class Story:
             )
             for rule in shown
         ]
-        return Section([self._heading(title, self._muted(names))], rows, len(rules))
-
-
-def _most_numerous(rules: Rules) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
-    return np.argsort(-rules.column("numerosity"), kind="stable")
+        return Section([self._heading(title, self._muted(names))], rows, len(rules), places=places.tolist())
 
 
 def fit(sections: list[Section], height: int | None, colours: Palette) -> list[Line]:
@@ -266,7 +268,8 @@ def fit(sections: list[Section], height: int | None, colours: Palette) -> list[L
         shares[n] += not later or place < spare
     lines: list[Line] = []
     for section, share in zip(sections, shares, strict=True):
-        lines += [[]] * (gaps and bool(lines)) + section.head + section.rows[:share]
+        listed = sorted(range(share), key=section.places.__getitem__ if section.places else None)
+        lines += [Line()] * (gaps and bool(lines)) + section.head + [section.rows[row] for row in listed]
         if share < section.length:
             lines[-1] = [*lines[-1], Segment(f" +{section.length - share:,}", colours.muted)]
     return lines

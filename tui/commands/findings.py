@@ -102,7 +102,8 @@ def _explain(analysis: Analysis, dominant: Dominant) -> None:
     show("")
     show_heading(f"Dominant: {dominant.rule}", " · ".join(traits))
     hold = (
-        f"It is {percent(dominant.population_share)} of the population, and holds {percent(dominant.vote_share)} "
+        f"It is {percent(dominant.population_share)} of the population. It holds "
+        f"{percent(dominant.set_share)} of the numerosity and {percent(dominant.vote_share)} "
         f"of the vote in {state_list(analysis.view.problem, dominant.states)}. {dominant.effect}"
     )
     evidence = [

@@ -147,6 +147,7 @@ def _dominant(population: int, analysis: "Analysis", dominant: "Dominant") -> di
         "states": [states[state].id for state in dominant.states],
         "payoffs": dominant.payoffs,
         "vote_share": dominant.vote_share,
+        "set_share": dominant.set_share,
         "population_share": dominant.population_share,
         "wrong_states": [states[state].id for state in dominant.wrong_states],
         "effect": dominant.effect,

@@ -43,12 +43,12 @@ class Answer:
 
     @cached_property
     def steps(self) -> Indices:
-        """By state: the fewest optimal moves to a terminal; 0 where it is not live, or they never end."""
+        """By state: the fewest optimal moves to a terminal; 0 off the optimal routes from the starts."""
         dynamics, steps = self.world.dynamics, np.zeros(len(self.live), np.intp)
-        routes = reverse(dynamics.successors_by(self.solution.optimal))
-        found = distances(routes, np.flatnonzero(dynamics.terminal).tolist())
+        routes = dynamics.successors_by(self.solution.optimal)
+        found = distances(reverse(routes), np.flatnonzero(dynamics.terminal).tolist())
         steps[list(found)] = list(found.values())
-        return steps * self.live
+        return steps * np.isin(np.arange(len(steps)), list(distances(routes, dynamics.starts.tolist())))
 
     @cached_property
     def levels(self) -> Indices:

@@ -1,4 +1,8 @@
-"""Which over-general rules control their action sets, and so set their own targets."""
+"""Which over-general rules control their action sets, and so set their own targets.
+
+Control is judged by numerosity. Fitness follows the last few updates: in a collapsed run, one reward takes a
+fully general rule from 90% of the vote to 20%, and other over-general rules hold the rest until it recovers.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,19 +14,22 @@ from xcs_core.analysis.matching import Flags, Floats, Indices, ratio
 from xcs_core.analysis.verdicts import EXPERIENCED, Reach
 from xcs_core.views import PopulationView
 
-CONTROL = 0.5  # the share of an action set's vote that controls it
-WIDELY = 0.5  # the share of all states that a fully general rule controls in a dominated population
+BULK = 0.4  # of an action set's numerosity, held by the rule that controls it
+MAJORITY = 0.5  # of that set's vote, held by over-general rules together
+WIDELY = 0.5  # of all states, controlled by a fully general rule in a dominated population
+COPIES = 20  # of that rule, or a quarter of a smaller N: with fewer, it only fills sets that are nearly empty
 
 
 @dataclass(frozen=True, eq=False)
 class Bloc:
-    """Equivalent over-general rules, which vote as one."""
+    """Equivalent over-general rules, which act as one."""
 
     rows: Indices  # the most numerous first
     states: Indices  # where they control the action set
-    vote_share: float  # the mean there
+    vote_share: float  # means over those sets
+    set_share: float  # of their numerosity
     fully_general: bool
-    collapses: bool  # fully general, and in control of most states
+    collapses: bool  # fully general, numerous, and in control of most states
 
 
 def fully_general(view: PopulationView) -> Flags:
@@ -33,42 +40,53 @@ def fully_general(view: PopulationView) -> Flags:
     return np.asarray(~(conditions.ones & ~ones | conditions.fixed & ~conditions.ones & ~zeros).any(axis=1))
 
 
+def _shares(reach: Reach, amounts: Floats) -> Floats:
+    """For each entry: the chance that the rule matches, times its share of the set's amounts when it does."""
+    expected = amounts * reach.chances
+    return ratio(expected, np.bincount(reach.cells, expected)[reach.cells] - expected + amounts)
+
+
 def vote_shares(view: PopulationView, reach: Reach) -> Floats:
-    """For each entry: the chance that the rule matches, times its share of the set's fitness when it does."""
     fitness = view.rules.column("fitness")[reach.rows]
-    votes = fitness * reach.chances
     if view.parameters.voting_experience:
         voters = view.rules.column("experience") >= view.parameters.voting_experience
-        votes *= voters[reach.rows] | (reach.by_cell(voters).ravel()[reach.cells] < 1)
-    totals = np.bincount(reach.cells, votes)[reach.cells] - votes + fitness
-    return ratio(votes, totals)
+        fitness *= voters[reach.rows] | (reach.by_cell(voters).ravel()[reach.cells] < 1)
+    return _shares(reach, fitness)
 
 
-def blocs(view: PopulationView, reach: Reach, shares: Floats) -> Iterator[Bloc]:
+def blocs(view: PopulationView, reach: Reach, votes: Floats) -> Iterator[Bloc]:
     """The blocs that control action sets whose true payoffs differ."""
-    answer, rules = reach.answer, view.rules
-    suspects = np.flatnonzero(reach.over_general & (rules.column("experience") >= EXPERIENCED))
-    suspects = suspects[np.lexsort((-rules.column("numerosity")[suspects], reach.kinds[suspects]))]
+    answer, numerosity = reach.answer, view.rules.column("numerosity")
+    suspect = reach.over_general & (view.rules.column("experience") >= EXPERIENCED)
+    suspects = np.flatnonzero(suspect)
+    suspects = suspects[np.lexsort((-numerosity[suspects], reach.kinds[suspects]))]
     _, first, kind = np.unique(reach.kinds[suspects], return_index=True, return_inverse=True)
     # Equivalent rules have the same entries in the same order, so their shares add up on their leader's.
-    shift, suspect = np.zeros(len(rules), np.intp), np.zeros(len(rules), np.bool_)
-    shift[suspects], suspect[suspects] = reach.first[suspects[first[kind]]] - reach.first[suspects], True
-    entries = np.flatnonzero(suspect[reach.rows])
-    pooled = np.bincount(entries + shift[reach.rows[entries]], shares[entries], len(shares))
-    pooled = np.minimum(pooled, reach.chances)
+    shift, entries = np.zeros(len(suspect), np.intp), np.flatnonzero(suspect[reach.rows])
+    shift[suspects] = reach.first[suspects[first[kind]]] - reach.first[suspects]
+    leading = entries + shift[reach.rows[entries]]
+    bulk, vote = (
+        np.minimum(np.bincount(leading, shares[entries], len(shares)), reach.chances)
+        for shares in (_shares(reach, numerosity[reach.rows].astype(np.float64)), votes)
+    )
+    outvoted = np.bincount(reach.cells, votes * reach.over_general[reach.rows]) > MAJORITY
+    controls = (bulk > BULK) & outvoted[reach.cells]
 
-    general = fully_general(view)
-    for leader in np.flatnonzero(reach.by_rule(np.add, (pooled > CONTROL).astype(np.intp)) > 1).tolist():
-        own = reach.entries(leader)
-        held = pooled[own] > CONTROL
-        states = reach.states[own][held]
-        if np.ptp(answer.levels.ravel()[reach.cells[own][held]]) and np.ptp(answer.lookalikes[states]):
+    general, kinds = fully_general(view), reach.kinds[suspects]
+    copies = min(COPIES, (view.parameters.population_size or np.inf) / 4)
+    for leader in np.flatnonzero(reach.by_rule(np.add, controls.astype(np.intp)) > 1).tolist():
+        held = reach.first[leader] + np.flatnonzero(controls[reach.entries(leader)])
+        states = reach.states[held]
+        if np.ptp(answer.levels.ravel()[reach.cells[held]]) and np.ptp(answer.lookalikes[states]):
+            rows = suspects[slice(*np.searchsorted(kinds, reach.kinds[leader] + np.arange(2)))]
+            widespread = len(states) >= WIDELY * len(answer.states) and numerosity[rows].sum() >= copies
             yield Bloc(
-                rows=suspects[reach.kinds[suspects] == reach.kinds[leader]],
+                rows=rows,
                 states=states,
-                vote_share=float(pooled[own][held].mean()),
+                vote_share=float(vote[held].mean()),
+                set_share=float(bulk[held].mean()),
                 fully_general=bool(general[leader]),
-                collapses=bool(general[leader]) and len(states) >= WIDELY * len(answer.states),
+                collapses=bool(general[leader] and widespread),
             )
 
 

@@ -33,7 +33,7 @@ class Coverage:
     # By state.
     greedy: Indices  # the action that an exploit trial would mostly take, or -1 if no rule matches
     wrong_share: Floats  # of its messages, those on which that is not an optimal action
-    steps: Indices  # optimal moves to a terminal
+    steps: Indices  # optimal moves to a terminal; 0 off the optimal routes from the starts
 
     @property
     def right(self) -> Flags:
@@ -46,9 +46,13 @@ class Coverage:
         return self.wrong_share > RARELY
 
     @property
+    def right_share(self) -> float:
+        return float(self.right[self.live].mean())
+
+    @property
     def mapped(self) -> Flags:
-        """By state: its greedy move and all its predictions are right."""
-        return np.asarray(self.right.all(axis=1) & ~self.wrong)
+        """By state: the greedy move is optimal, and its prediction is right."""
+        return np.asarray(self.right[np.arange(len(self.live)), self.greedy] & ~self.wrong)
 
     @property
     def total_steps(self) -> int:
@@ -56,7 +60,7 @@ class Coverage:
 
     @property
     def right_steps(self) -> int:
-        """How far back from the end every state is mapped."""
+        """How far back from the end every state of the optimal routes is mapped."""
         return int(self.steps[(self.steps > 0) & ~self.mapped].min(initial=self.total_steps + 1)) - 1
 
 

@@ -1,262 +1,188 @@
-"""The plain diagnosis: what is right, what is wrong, and why."""
+"""The plain diagnosis: a paragraph on what is right and wrong, then one on why."""
 
-from enum import StrEnum
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from xcs_core.analysis.dominant import Dominant
-from xcs_core.analysis.matching import Indices
-from xcs_core.analysis.verdicts import EXPERIENCED
-from xcs_core.analysis.wording import joined, shortened, span, state_list
+from xcs_core.analysis.health import Health, is_young
+from xcs_core.analysis.matching import ratio
+from xcs_core.analysis.wording import joined, some_states, state_list
 from xcs_core.numbers import counted, number, percent
 
 if TYPE_CHECKING:
     from xcs_core.analysis.population import Analysis
 
-LINE = 78
 RECENT = 100  # exploit trials
-
-
-class Health(StrEnum):
-    """From best to worst."""
-
-    HEALTHY = "healthy"  # every greedy move and every prediction is right
-    EMPTY = "empty"
-    LEARNING = "learning"  # something is wrong, and no rule is to blame
-    ALIASED = "aliased"  # no population could be healthy in this world
-    MERGED = "merged"  # over-general rules control some action sets
-    COLLAPSED = "collapsed"  # a fully general rule controls most
-
-    @property
-    def severity(self) -> int:
-        return list(Health).index(self)
-
-
-def health(analysis: "Analysis") -> Health:
-    if not len(analysis.view.rules):
-        return Health.EMPTY
-    if analysis.dominated:
-        return Health.COLLAPSED
-    if analysis.answer.aliased:
-        return Health.ALIASED
-    if analysis.dominant:
-        return Health.MERGED
-    return Health.HEALTHY if analysis.coverage.mapped[analysis.answer.live].all() else Health.LEARNING
-
-
-def headline(analysis: "Analysis") -> str:
-    """The most telling wording that fits a line."""
-    world, state = analysis.view.problem, analysis.health
-    if state == Health.EMPTY:
-        return "No rules yet"
-    if state == Health.HEALTHY:
-        return f"Healthy: every move is optimal, and every prediction within {_tolerance(analysis)}"
-    if state == Health.LEARNING:
-        wrong = int(analysis.coverage.wrong.sum())
-        findings = [
-            f"wrong move in {wrong:,} of {_all_states(analysis)}" if wrong else "every move is optimal"
-        ]
-    elif state == Health.ALIASED:
-        alike = [member for group in analysis.answer.aliased for member in group]
-        findings = [
-            f"{which} look alike" for which in (state_list(world, alike), counted(len(alike), "state"))
-        ]
-    else:
-        first, merged = analysis.dominant[0], _merged_states(analysis)
-        rule = shortened(str(first.rule), 24)
-        if state == Health.COLLAPSED:
-            findings = [f"{rule} holds {percent(first.vote_share)} of the vote"]
-        else:
-            findings = [
-                f"{state_list(world, first.states)} by {rule} ({percent(first.vote_share)} of the vote)",
-                f"{state_list(world, first.states)} by {rule}",
-                f"{counted(len(first.states), 'state')} by {rule}",
-            ]
-            if len(merged) > 2 * len(first.states):
-                findings = [f"{len(merged):,} states, by {counted(len(analysis.dominant), 'wide rule')}"]
-    lines = [f"{state.capitalize()}: {finding}; {_reach(analysis, brief=True)}" for finding in findings]
-    return next((line for line in lines if len(line) <= LINE), shortened(lines[-1], LINE))
+DRAG = 0.02  # a share of the vote that is enough to pull a small prediction astray
 
 
 def diagnose(analysis: "Analysis") -> str:
     state = analysis.health
     if state == Health.EMPTY:
         return "There are no rules yet. Covering makes the first ones at the first step."
-    if state == Health.HEALTHY:
-        opening = [
-            f"Healthy. The greedy move is optimal in {_all_states(analysis, 'all ')}, and every prediction "
-            f"is within {_tolerance(analysis)} of the true payoff."
-        ]
-        return _paragraphs([*opening, _performance(analysis), _dominance(analysis)])
-    opening = ["Still learning."] if state == Health.LEARNING else []
+    fault, cause = [], []
     if state == Health.COLLAPSED:
-        opening = _collapse(analysis)
+        fault, cause = _collapse(analysis), _why_collapsed(analysis)
+    elif analysis.dominant and not is_young(analysis):
+        fault, cause = _mergers(analysis), _why_merged(analysis)
+    elif state != Health.HEALTHY:
+        cause = _why_unfinished(analysis)
     if analysis.answer.aliased:
-        opening += _aliasing(analysis)
-    if analysis.dominant and state != Health.COLLAPSED:
-        opening += _mergers(analysis)
-    findings = [*opening, _sentence(_reach(analysis)), _policy(analysis), _performance(analysis)]
-    return _paragraphs(findings, _causes(analysis) if analysis.dominant else _gaps(analysis))
+        fault = fault + _aliasing(analysis) if state == Health.COLLAPSED else _aliasing(analysis) + fault
+    if state != Health.HEALTHY:
+        cause = _unsteady_targets(analysis) + cause
+    word = {Health.LEARNING: "Still learning."}.get(state, f"{state.capitalize()}.")
+    findings = [word, *fault, _policy(analysis), _map(analysis), _performance(analysis)]
+    return "\n\n".join(" ".join(filter(None, sentences)) for sentences in (findings, cause) if sentences)
 
 
-def _paragraphs(*paragraphs: list[str]) -> str:
-    return "\n\n".join(filter(None, (" ".join(filter(None, sentences)) for sentences in paragraphs)))
+def _capitalised(clause: str) -> str:
+    return clause[:1].upper() + clause[1:]
 
 
-def _sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:]}." if clause else ""
+def _of_all_states(analysis: "Analysis", count: int) -> str:
+    return some_states(count, len(analysis.answer.states))
 
 
-def _tolerance(analysis: "Analysis") -> str:
-    return f"{analysis.coverage.tolerance * 100:.3g}%"
-
-
-def _all_states(analysis: "Analysis", prefix: str = "") -> str:
-    count = len(analysis.answer.states)
-    return "the one state" if count == 1 else f"{prefix}{count:,} states"
-
-
-def _merged_states(analysis: "Analysis") -> Indices:
-    return np.unique(np.concatenate([dominant.states for dominant in analysis.dominant]))
-
-
-def _named(dominants: list[Dominant]) -> str:
-    names = [str(dominant.rule) for dominant in dominants[:2]]
-    return joined(names + [f"{len(dominants) - 2:,} more"] * (len(dominants) > 2))
+def _likewise(others: list[Dominant]) -> str:
+    names = [str(dominant.rule) for dominant in others]
+    names = names if len(names) < 3 else [names[0], f"{len(names) - 1:,} other rules"]
+    return f"{joined(names)} {'does' if len(others) == 1 else 'do'} the same"
 
 
 def _collapse(analysis: "Analysis") -> list[str]:
-    general = [dominant for dominant in analysis.dominant if dominant.fully_general]
-    first, others = general[0], general[1:]
-    text = (
-        f"Collapsed. The fully general rule {first.rule} holds {percent(first.vote_share)} of the vote "
-        f"in {len(first.states):,} of {_all_states(analysis)}. It predicts "
-        f"{number(first.rule.prediction, 3)} for true payoffs from {span(first.payoffs)}."
-    )
-    share = percent(sum(dominant.population_share for dominant in general))
-    if not others:
-        return [text, f"It is {share} of the population."]
+    first, *others = (dominant for dominant in analysis.dominant if dominant.fully_general)
     return [
-        text,
-        f"With {_named(others)}, alike in this, it is {share} of the population.",
+        f"The fully general rule {first.rule} controls {_of_all_states(analysis, len(first.states))}, with "
+        f"{percent(first.set_share)} of the numerosity and {percent(first.vote_share)} of the vote there.",
+        f"It {first.guess}.",
+        f"{_likewise(others)}." if others else "",
     ]
-
-
-def _verb(subjects: list[Dominant], several: str, one: str) -> str:
-    return one if len(subjects) == 1 else several
 
 
 def _mergers(analysis: "Analysis") -> list[str]:
     world, (first, *others) = analysis.view.problem, analysis.dominant
     sentences = [
-        _sentence(
-            f"{state_list(world, first.states)} are merged by {first.rule}, which holds "
-            f"{percent(first.vote_share)} of their vote and predicts {number(first.rule.prediction, 3)} for true "
-            f"payoffs from {span(first.payoffs)}"
-        )
+        f"{_capitalised(state_list(world, first.states))} are merged by {first.rule}, which holds "
+        f"{percent(first.vote_share)} of their vote and {first.guess}."
     ]
     if others:
         states = np.unique(np.concatenate([other.states for other in others]))
-        where = "there" if np.array_equal(states, first.states) else f"in {state_list(world, states)}"
-        sentences.append(f"{_named(others)} {_verb(others, 'do', 'does')} the same {where}.")
+        where = "there" if np.array_equal(states, first.states) else f"in {state_list(world, states, 4)}"
+        sentences.append(f"{_likewise(others)} {where}.")
     return sentences
 
 
 def _aliasing(analysis: "Analysis") -> list[str]:
     answer, (first, *others) = analysis.answer, analysis.answer.aliased
-    text = f"This world is aliased: {state_list(answer.world, first)} look the same but pay differently"
-    text += (
-        f", and so {'do' if others[1:] else 'does'} {counted(len(others), 'other group')}." if others else "."
-    )
-    shared = all(answer.solution.optimal[list(group)].all(axis=0).any() for group in answer.aliased)
+    text = f"{_capitalised(state_list(answer.world, first))} look alike but pay differently"
+    if others:
+        text += f", as do {state_list(answer.world, others[0]) if len(others) == 1 else f'{len(others):,} more groups'}"
+    suited = all(answer.solution.optimal[list(group)].all(axis=0).any() for group in answer.aliased)
     limit = (
-        "though one move suits all that look alike" if shared else "and no one move suits all that look alike"
+        "though one move is optimal in all that look alike" if suited else "and no one move suits them all"
     )
-    return [text, f"No rule can be accurate there, {limit}."]
-
-
-def _reach(analysis: "Analysis", brief: bool = False) -> str:
-    """How much of the map is right: in steps back from the end, where the world is a chain."""
-    coverage = analysis.coverage
-    right, total = coverage.right_steps, coverage.total_steps
-    if total > 1 and 0 < right < total:
-        if brief:
-            return "last step right" if right == 1 else f"last {right:,} steps right"
-        return (
-            f"the last step of {total:,} is right"
-            if right == 1
-            else f"the last {right:,} steps of {total:,} are right"
-        )
-    share = percent(coverage.right[coverage.live].mean())
-    if brief:
-        return f"{share} of predictions right"
-    text = f"{share} of predictions are within {_tolerance(analysis)} of the true payoff"
-    return f"not even the last step is right, and {text}" if total > 1 and not right else text
+    return [f"{text}.", f"No rule can be accurate there, {limit}."]
 
 
 def _policy(analysis: "Analysis") -> str:
     wrong = np.flatnonzero(analysis.coverage.wrong)
     if not len(wrong):
-        return "The greedy move is optimal everywhere."
+        return "The greedy move is optimal in every state."
     share = analysis.coverage.wrong_share[wrong].mean()
     how_often = f", for {percent(share)} of the messages there" if share < 1 else ""
-    return f"The greedy move is wrong in {state_list(analysis.view.problem, wrong)}{how_often}."
+    or_missing = " or missing" * bool((analysis.coverage.covered[wrong] < 1).any())
+    where = state_list(analysis.view.problem, wrong)
+    where = _of_all_states(analysis, len(wrong)) if where.endswith(" more") else where
+    return f"The greedy move is wrong{or_missing} in {where}{how_often}."
+
+
+def _map(analysis: "Analysis") -> str:
+    coverage = analysis.coverage
+    right, total = coverage.right_steps, coverage.total_steps
+    within = f"within {coverage.tolerance * 100:.3g}% of the true payoff"
+    if coverage.right_share == 1:
+        return f"Every prediction is {within}."
+    close = f"{percent(coverage.right_share)} of all predictions are {within}."
+    if total < 2 or right == total or analysis.health == Health.HEALTHY:
+        return _capitalised(close)
+    if not right:
+        return f"Not even the last step is right; {close}"
+    return f"The last {'step is' if right == 1 else f'{right:,} steps are'} right, of {total:,}; {close}"
 
 
 def _performance(analysis: "Analysis") -> str:
-    view = analysis.view
-    if (
-        not len(view.curve)
-        or not np.isfinite(view.solution.optimal_steps)
-        or analysis.coverage.total_steps < 2
-    ):
+    view, best = analysis.view, analysis.view.solution.optimal_steps
+    if not len(view.curve) or not np.isfinite(best) or analysis.coverage.total_steps < 2:
         return ""
-    steps, best = view.curve.mean("steps", RECENT), view.solution.optimal_steps
-    return f"Recent exploit trials take {number(steps)} steps; the optimal policy takes {number(best)}."
+    steps = view.curve.mean("steps", RECENT)
+    return f"Recent exploit trials take {number(steps, 3)} steps, against an optimum of {number(best, 3)}."
 
 
-def _dominance(analysis: "Analysis") -> str:
-    return f"Optimal rules make up {percent(analysis.mean_dominance)} of the average action set."
+def _unsteady_targets(analysis: "Analysis") -> list[str]:
+    world = analysis.view.problem
+    if analysis.answer.aliased:
+        return ["Rules for the states that lead there get unsteady targets too. Only other messages can mend it."]
+    if world.slip or world.reward_noise or not world.dynamics.deterministic:
+        return ["Chance in this world gives even optimal rules an error, which error_threshold must allow for."]
+    return []
 
 
-def _causes(analysis: "Analysis") -> list[str]:
+def _cure(analysis: "Analysis") -> str:
+    view = analysis.view
+    if view.parameters.error_measure != "absolute" or analysis.answer.aliased or analysis.coverage.total_steps < 2:
+        return ""
+    return "The long-chain preset measures error as a ratio, and so tells small payoffs apart."
+
+
+def _why_collapsed(analysis: "Analysis") -> list[str]:
+    first = analysis.dominant[0]
+    return [
+        f"The rule was born in trial {first.birth_trial:,}, and is now {percent(first.population_share)} of the "
+        "population.",
+        "It sets its own targets, and so looks more accurate than rules that predict the true payoffs.",
+        "It is early, and such a rule is sometimes still overthrown." * is_young(analysis),
+        _cure(analysis),
+    ]
+
+
+def _why_merged(analysis: "Analysis") -> list[str]:
     view, first = analysis.view, analysis.dominant[0]
-    parameters = view.parameters
-    threshold = parameters.error_threshold * view.payoff_range
-    absolute = parameters.error_measure == "absolute"
-    sentences = []
-    if analysis.health == Health.COLLAPSED:
-        sentences.append(
-            f"It was born in trial {first.birth_trial:,}. Its own prediction is now the target of nearly every "
-            "update, so rules that predict the true payoffs look inaccurate and cannot displace it."
-        )
-    elif absolute and np.abs(first.payoffs - np.median(first.payoffs)).mean() < threshold:
-        sentences.append(
-            f"XCS cannot see the fault: on average those payoffs are within the error threshold "
-            f"({number(threshold, 3)}) of each other, so the rule counts as accurate."
-        )
-    else:
-        sentences.append("Those payoffs differ enough for XCS to see, so more trials may displace the rule.")
-        return sentences
-    if absolute:
-        sentences.append(
-            "The long-chain preset, which measures error as a ratio, can tell small payoffs apart."
-        )
-    return sentences
+    threshold, error = view.parameters.error_threshold, first.rule.error
+    absolute = view.parameters.error_measure == "absolute"
+    unit = view.payoff_range if absolute else 1.0
+    measured = f"its error, {number(error * unit, 2)}, is {{}} the threshold of {number(threshold * unit, 3)}"
+    if error >= threshold:
+        return [f"XCS can see that {first.rule} is inaccurate: {measured.format('over')}. It may yet be displaced."]
+    hidden = absolute and np.abs(first.payoffs - np.median(first.payoffs)).mean() < threshold * unit
+    return [
+        f"XCS takes {first.rule} for accurate: {measured.format('under')}.",
+        "These payoffs are too close for that threshold to part them." if hidden else "",
+        "Its targets are over-general predictions, not the true payoffs." * (absolute and not hidden),
+        _cure(analysis),
+    ]
 
 
-def _gaps(analysis: "Analysis") -> list[str]:
-    """Why the map is incomplete, where no rule is to blame."""
-    coverage, view = analysis.coverage, analysis.view
+def _why_unfinished(analysis: "Analysis") -> list[str]:
+    """Why the map is incomplete, where no one rule is to blame."""
+    coverage, view, reach = analysis.coverage, analysis.view, analysis.reach
     sentences = []
+    if is_young(analysis):
+        sentences.append(
+            f"It is early: after {counted(view.trials, 'trial')} the GA has run {counted(view.ga_runs, 'time')}, "
+            f"in a population of {int(analysis.column('numerosity').sum()):,}."
+        )
     if (bare := 1 - coverage.covered[coverage.live].mean()) > 0:
-        sentences.append(f"No rule matches {percent(bare)} of the pairs of a message and an action.")
-    young = np.average(analysis.column("experience") < EXPERIENCED, weights=analysis.column("numerosity"))
-    if young > 0.5:
+        sentences.append(f"{_capitalised(percent(bare))} of action sets are empty.")
+    if analysis.dominant:
+        merged = _of_all_states(analysis, len(analysis.merged_states))
+        return [*sentences, f"Over-general rules control action sets in {merged}, as is usual at first."]
+    fitness, astray = analysis.column("fitness"), ~coverage.right & (coverage.covered > 0)
+    drag = ratio(reach.by_cell(fitness * reach.over_general), reach.by_cell(fitness))[astray]
+    if len(drag) and drag.mean() > DRAG:
         sentences.append(
-            f"After {counted(view.trials, 'trial')}, {percent(young)} of the rules are inexperienced."
+            f"No over-general rule is in control, but such rules hold {percent(drag.mean())} of the vote where "
+            "predictions are astray."
         )
-    if analysis.health == Health.LEARNING:
-        sentences.append("No over-general rule controls an action set.")
     return sentences

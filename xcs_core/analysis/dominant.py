@@ -72,6 +72,11 @@ class Dominant:
         return self._bloc.vote_share
 
     @property
+    def set_share(self) -> float:
+        """Of the numerosity of the action sets that it controls."""
+        return self._bloc.set_share
+
+    @property
     def population_share(self) -> float:
         return float(self._column("numerosity").sum() / self._analysis.column("numerosity").sum())
 
@@ -88,21 +93,23 @@ class Dominant:
     @property
     def effect(self) -> str:
         """What it does to the policy."""
-        world, wrong = self._analysis.view.problem, self.wrong_states
-        text = (
-            f"It predicts {number(self.rule.prediction, 3)} where true payoffs run from {span(self.payoffs)}."
-        )
+        wrong = self.wrong_states
         if not len(wrong):
-            return f"{text} The greedy move is still right there."
-        mended = int((~self._analysis.wrong_without_dominant[wrong]).sum())
-        which = (
-            "none of them" if not mended else "all of them" if mended == len(wrong) else f"{mended:,} of them"
+            return f"It {self.guess}. The greedy move is still right there."
+        mended = wrong[~self._analysis.wrong_without_dominant[wrong]]
+        where, helped = (state_list(self._analysis.view.problem, states) for states in (wrong, mended))
+        otherwise = (
+            "be right"
+            if len(mended) == len(wrong)
+            else f"be right in {helped}"
+            if len(mended)
+            else "be no better"
         )
-        which = which if len(wrong) > 1 else "it" if mended else "it no better"
-        return (
-            f"{text} The greedy move is wrong in {state_list(world, wrong)}; without the dominant rules, the "
-            f"rest would get {which}{'' if which == 'it no better' else ' right'}."
-        )
+        return f"It {self.guess}. The greedy move is wrong in {where}; without the dominant rules it would {otherwise}."
+
+    @property
+    def guess(self) -> str:
+        return f"predicts {number(self.rule.prediction, 3)} for true payoffs from {span(self.payoffs)}"
 
     @cached_property
     def evidence(self) -> tuple[Evidence, Evidence, Evidence]:
@@ -118,15 +125,28 @@ class Dominant:
         held[self.states, self.rule.action] = True
         return np.setdiff1d(reach.rows[held.ravel()[reach.cells]], self.rows)
 
+    def _first_fit(self) -> int | None:
+        """The first trial at which its life history shows it with most of its action set's accuracy."""
+        conditions = self._analysis.view.rules.take(self.rows).condition_texts
+        trials = (
+            history.trial[history.fitness > 0.5][:1]
+            for history in self._analysis.view.histories
+            if history.action == self.rule.action and history.condition in conditions
+        )
+        return min(
+            (int(trial[0]) for trial in trials if len(trial) and trial[0] >= self.birth_trial), default=None
+        )
+
     def _early_accuracy(self) -> Evidence:
-        curve = self._analysis.smoothed_curve
+        curve, fit = self._analysis.smoothed_curve, self._first_fit()
         # Below the top of a hierarchy, the curve counts episodes.
         episodes = curve.trial.max(initial=0) / max(self._analysis.view.trials, 1)
-        errors = curve.error[curve.trial <= self.birth_trial * episodes]
-        early = not len(errors) or errors.min() > SETTLED
-        born = f"Born in trial {self.birth_trial:,}, {'before' if early else 'after'} the payoffs had settled"
+        errors = curve.error[curve.trial <= (fit or self.birth_trial) * episodes]
+        early = not len(errors) or bool(errors.min() > SETTLED)
+        born = f"Born in trial {self.birth_trial:,}" + (f" and fit by trial {fit:,}" if fit else "")
+        born += f", {'before' if early else 'after'} the payoffs had settled"
         if len(errors):
-            born += f" (lowest system relative error until then: {percent(errors.min())})"
+            born += f" (system relative error had been {percent(errors.min())} at best)"
         rivals = self._rivals[self._analysis.column("experience")[self._rivals] > 0]
         if not len(rivals):
             return Evidence("Early accuracy", early, f"{born}. It has no rival.")

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from xcs_core.analysis.answer import answer_to
 from xcs_core.analysis.control import Bloc, blocs, vote_shares
 from xcs_core.analysis.coverage import RARELY, Coverage, cover, greedy_moves, probed_predictions
-from xcs_core.analysis.diagnosis import Health, diagnose, headline, health
+from xcs_core.analysis.diagnosis import diagnose
+from xcs_core.analysis.health import Health, headline, health
 from xcs_core.analysis.dominant import Dominant
 from xcs_core.analysis.explanation import explain
 from xcs_core.analysis.matching import ANY, Flags, Floats, Indices, ratio, symbols
@@ -103,7 +104,7 @@ class Analysis:
     @cached_property
     def _blocs(self) -> list[Bloc]:
         found = blocs(self.view, self.reach, self._shares)
-        return sorted(found, key=lambda bloc: (not bloc.collapses, -bloc.vote_share * len(bloc.states)))
+        return sorted(found, key=lambda bloc: (not bloc.collapses, -bloc.set_share * len(bloc.states)))
 
     @cached_property
     def dominant(self) -> list[Dominant]:
@@ -113,6 +114,11 @@ class Analysis:
     @property
     def dominated(self) -> bool:
         return any(bloc.collapses for bloc in self._blocs)
+
+    @cached_property
+    def merged_states(self) -> Indices:
+        """The states where a dominant rule controls an action set."""
+        return np.unique(np.concatenate([np.zeros(0, np.intp), *(bloc.states for bloc in self._blocs)]))
 
     @cached_property
     def dominant_mask(self) -> Flags:

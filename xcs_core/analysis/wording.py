@@ -10,8 +10,6 @@ from worlds.model import World
 from worlds.text import plain
 from xcs_core.numbers import number
 
-__all__ = ["joined", "number", "shortened", "span", "state_list"]
-
 _NUMBERED = re.compile(r"(\D*)(\d{1,18})")
 
 
@@ -34,6 +32,10 @@ def span(values: NDArray[Any]) -> str:
     return number(low, 3)
 
 
+def some_states(count: int, total: int) -> str:
+    return "every state" if count == total else f"{count:,} of {total:,} states"
+
+
 def state_list(world: World, states: Iterable[int], most: int = 6) -> str:
     """state 3; states 0–7, 9 and 12; states a, b and 20 more."""
     runs: list[list[str]] = []
@@ -50,6 +52,7 @@ def state_list(world: World, states: Iterable[int], most: int = 6) -> str:
     if not runs:
         return "no state"
     runs = [part for run in runs for part in ([run] if len(run) > 2 else [[name] for name in run])]
+    most += len(runs) == most + 1
     shown = [run[0] if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs[:most]]
     if rest := sum(map(len, runs[most:])):
         shown.append(f"{rest:,} more")

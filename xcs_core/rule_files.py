@@ -14,7 +14,7 @@ from worlds import limits
 from worlds.errors import InputError, suggestion
 from worlds.storage import read_text
 from worlds.text import plain
-from xcs_core.analysis.tables import Table, to_csv
+from xcs_core.analysis.tables import Table, classifier_table, to_csv
 from xcs_core.rules import Classifier, Origin, Rules
 
 POPULATION = "population"  # the column that numbers a hierarchy's populations, from 0
@@ -29,8 +29,7 @@ def rules_csv(*populations: Rules) -> str:
     """Every field of every rule. A condition that a spreadsheet would take for a number begins with `'`."""
     table: Table = {name: [] for name in (_FIELDS if len(populations) > 1 else Classifier._fields)}
     for number, rules in enumerate(populations):
-        columns = {name: column.tolist() for name, column in rules.columns().items()}
-        columns["origin"] = [Origin(origin).name.lower() for origin in columns["origin"]]
+        columns = classifier_table(rules)
         columns[POPULATION] = [number] * len(rules)
         for name, column in table.items():
             column += columns[name]

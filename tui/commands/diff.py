@@ -25,10 +25,11 @@ def diff(
     json: Json = False,
 ) -> None:
     """Compare two snapshots: the rules born, lost and changed, and where the policy changed."""
-    from xcs_core import Run, analysis
+    from tui.commands.run import load_run
+    from xcs_core import analysis
 
     require_at_least(0, "--limit", limit)
-    runs = Run.load(before), Run.load(after)
+    runs = load_run(before), load_run(after)
     old, new = (list(views_of(run, population).values()) for run in runs)
     if len(old) != len(new):
         raise InputError(

@@ -50,13 +50,14 @@ def inspect(
 ) -> None:
     """Hold a snapshot against the exact answer: a diagnosis, the dominant classifiers, and tables."""
     from tui.commands import findings
-    from xcs_core import Run
+    from tui.commands.run import load_run
     from xcs_core.analysis import analyse
+    from xcs_core.analysis.tables import to_csv
 
     require_at_least(0, "--limit", limit)
     if csv:
         require_output(csv, force)
-    run = Run.load(snapshot)
+    run = load_run(snapshot)
     analyses = {at: analyse(view) for at, view in views_of(run, population).items()}
     if csv and len(analyses) > 1:
         raise InputError(
@@ -65,7 +66,7 @@ def inspect(
     worst = max(analyses.values(), key=lambda analysis: analysis.health.severity)
     rows = _table(worst, table, filter, sort)
     if csv:
-        write_atomically(csv, _csv(rows).encode())
+        write_atomically(csv, to_csv(rows).encode())
         note(f"Wrote {counted(len(next(iter(rows.values()))), 'row')} to {csv}.")
     if json:
         each = [_document(at, analysis, table, filter, sort) for at, analysis in analyses.items()]
@@ -107,12 +108,6 @@ def _table(analysis: "Analysis", name: TableName, filter: str, sort: str) -> "Ta
         "histories": tables.history_table,
     }
     return query.select_from(analysis.view.problem, make[name](analysis), filter, sort)
-
-
-def _csv(rows: "Table") -> str:
-    from xcs_core.analysis.tables import to_csv
-
-    return to_csv(rows)
 
 
 def _document(at: int, analysis: "Analysis", table: TableName, filter: str, sort: str) -> dict[str, Any]:

@@ -123,15 +123,23 @@ def _performance(analysis: "Analysis") -> str:
 def _unsteady_targets(analysis: "Analysis") -> list[str]:
     world = analysis.view.problem
     if analysis.answer.aliased:
-        return ["Rules for the states that lead there get unsteady targets too. Only other messages can mend it."]
+        return [
+            "Rules for the states that lead there get unsteady targets too. Only other messages can mend it."
+        ]
     if world.slip or world.reward_noise or not world.dynamics.deterministic:
-        return ["Chance in this world gives even optimal rules an error, which error_threshold must allow for."]
+        return [
+            "Chance in this world gives even optimal rules an error, which error_threshold must allow for."
+        ]
     return []
 
 
 def _cure(analysis: "Analysis") -> str:
     view = analysis.view
-    if view.parameters.error_measure != "absolute" or analysis.answer.aliased or analysis.coverage.total_steps < 2:
+    if (
+        view.parameters.error_measure != "absolute"
+        or analysis.answer.aliased
+        or analysis.coverage.total_steps < 2
+    ):
         return ""
     return "The long-chain preset measures error as a ratio, and so tells small payoffs apart."
 
@@ -154,7 +162,9 @@ def _why_merged(analysis: "Analysis") -> list[str]:
     unit = view.payoff_range if absolute else 1.0
     measured = f"its error, {number(error * unit, 2)}, is {{}} the threshold of {number(threshold * unit, 3)}"
     if error >= threshold:
-        return [f"XCS can see that {first.rule} is inaccurate: {measured.format('over')}. It may yet be displaced."]
+        return [
+            f"XCS can see that {first.rule} is inaccurate: {measured.format('over')}. It may yet be displaced."
+        ]
     hidden = absolute and np.abs(first.payoffs - np.median(first.payoffs)).mean() < threshold * unit
     return [
         f"XCS takes {first.rule} for accurate: {measured.format('under')}.",

@@ -36,6 +36,11 @@ class Batch:
         self.standing: Standing | None = None
         self._busy = Lock()
 
+    def holds(self, world: World, setup: Setup) -> bool:
+        """Whether such a run is one of these."""
+        same_learner = replace(setup, seed=self.setup.seed) == self.setup
+        return same_learner and setup.seed in self.seeds and world == self.world
+
     def advance(self, trials: int, stop: Event) -> None:
         """Bring every run to this trial. If stopped, the runs keep their work and the standing stays."""
         with self._busy:

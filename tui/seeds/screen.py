@@ -77,7 +77,7 @@ class SeedsScreen(Screen[None]):
         super().__init__()
         self.session, self._stop = session, Event()
         batch = _batches.get(session)
-        if not batch or (batch.world, batch.setup) != (session.world, session.setup):
+        if not (batch and batch.holds(session.world, session.setup)):
             trials = max(USUAL_TRIALS, session.run.trials if session.run else 0)
             batch = _batches[session] = Batch(session.world, session.setup, trials)
         self.ten = batch

@@ -62,7 +62,10 @@ def _figure(plot: Plot) -> Figure:
         handles = _draw_panel(axes, panel)
         if not 0 < len(handles) <= MAX_LEGEND:
             continue
-        if not shared:
+        if not shared and len(handles) <= 3 and not panel.title:
+            above: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0}
+            axes.legend(handles.values(), handles, ncols=3, handlelength=1.4, columnspacing=1, **above)
+        elif not shared:
             axes.legend(handles.values(), handles)
         elif at == 1:
             across = max(1, min(6, int(width * columns * 13) // (max(map(len, handles)) + 8)))
@@ -93,7 +96,8 @@ def _scale(axes: Axes, panel: Panel) -> None:
     if sum(map(len, names)) > 36:
         axes.tick_params("x", labelrotation=30, labelrotation_mode="xtick")
     elif not names:
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        few = all(len(series.x) <= 20 and series.style == "bars" for series in panel.series)
+        axes.xaxis.set_major_locator(MaxNLocator(20 if few else 5, integer=True, steps=[1, 2, 5, 10]))
     for axis, log, scale in (
         (axes.xaxis, panel.log_x, axes.set_xscale),
         (axes.yaxis, panel.log_y, axes.set_yscale),
@@ -110,7 +114,7 @@ def _scale(axes: Axes, panel: Panel) -> None:
 def _draw_series(axes: Axes, series: Series, colour: Any, marker: str) -> Any:
     x = [_text(value) if isinstance(value, str) else value for value in series.x]
     if series.style == "guide":
-        return axes.plot(x, series.y, color="#555555", linestyle="--", linewidth=0.8, zorder=1.9)[0]
+        return axes.plot(x, series.y, color="#222222", linestyle=(0, (4, 3)), linewidth=0.7, zorder=3)[0]
     if series.style == "line":
         if series.band:
             axes.fill_between(x, *series.band, color=colour, alpha=0.18, linewidth=0)

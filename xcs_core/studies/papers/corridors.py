@@ -23,9 +23,9 @@ def guide(label: str, end: float, level: float) -> Series:
     return Series(label, [0, end], np.array([level, level]), style="guide")
 
 
-def steps_panel(runs: Runs, until: float = np.inf) -> Panel:
+def steps_panel(runs: Runs, until: float = np.inf, optimum: str = "optimal_steps") -> Panel:
     steps = mean_curve(runs, "steps", "mean", until)
-    return Panel(TRIALS, "Steps", [steps, guide("optimum", steps.x[-1], runs["optimal_steps"][0])])
+    return Panel(TRIALS, "Steps", [steps, guide("optimum", steps.x[-1], runs[optimum][0])])
 
 
 def error_panel(runs: Runs, until: float = np.inf) -> Panel:

@@ -61,6 +61,11 @@ def _subsumption_exhibits(results: Results) -> Iterator[Exhibit]:
     yield summary(results)
 
 
+def _smoothed(samples: NDArray[Any], window: int = 15) -> NDArray[Any]:
+    """A moving average. A dead rule counts as 0."""
+    return np.asarray(np.convolve(samples, np.ones(window) / window)[: len(samples)].round(6))
+
+
 def _life_exhibits(results: Results) -> Iterator[Exhibit]:
     runs = results[LOW_MUTATION]
     examples = [
@@ -71,7 +76,7 @@ def _life_exhibits(results: Results) -> Iterator[Exhibit]:
             TRIALS,
             name.capitalize(),
             [
-                Series(f"action {at}", values["life_trial"], row)
+                Series(f"action {at}", values["life_trial"], _smoothed(row))
                 for at, row in enumerate(values[f"life_{name}"])
             ],
             f"{values['fate'].capitalize()} (seed {seed})" if name == "prediction" else "",
@@ -79,7 +84,7 @@ def _life_exhibits(results: Results) -> Iterator[Exhibit]:
         for seed, values, _ in examples
         for name in measures.LIFE_COLUMNS
     ]
-    caption = "Chains, Figure 14. The fully general rules in the first run of each kind; 0 while dead."
+    caption = "Chains, Figure 14. The fully general rules in the first run of each kind, smoothed."
     yield Plot("figure-14", caption, panels, columns=4)
 
 

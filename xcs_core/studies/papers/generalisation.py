@@ -121,7 +121,7 @@ STUDIES = [
                 lambda r: 100 * r[FIVE[0.01]]["mean_dominance"],
                 percent_near(69.8),
             ),
-            # The paper calls the variances unequal, but an F above the lower critical value says no such thing.
+            # The paper calls the variances unequal, but an F above its lower critical value does not.
             Claim(
                 "F, of dominance at the two rates, is above its critical value",
                 "0.43 and 0.72, against 0.31",

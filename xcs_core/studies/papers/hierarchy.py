@@ -66,7 +66,7 @@ def _feudal_panels(runs: Runs) -> list[Panel]:
     names = ["top", *(f"segment {at}" for at in range(1, runs["dominances"].shape[1]))]
     invocations = mean_series("", runs.curves("trial")[0], runs["steps_curves"][:, 0])
     return [
-        steps_panel(runs),
+        steps_panel(runs, optimum="planned_steps"),
         Panel(TRIALS, "Invocations", [invocations]),
         _by_population(runs, "error", "System relative error", names),
         _by_population(runs, "macroclassifiers", "Macroclassifiers", names),
@@ -89,7 +89,7 @@ def _feudal_exhibits(results: Results) -> Iterator[Exhibit]:
 
 def _two_goal_exhibits(results: Results) -> Iterator[Exhibit]:
     runs = results[TWO_GOALS]
-    caption = "Hierarchy, Figure 7a. Feudal XCS in the two-goal corridor. The optimum is that of flat XCS."
+    caption = "Hierarchy, Figure 7a. Feudal XCS in the two-goal corridor."
     yield Plot("figure-7a", caption, _feudal_panels(runs), 2)
     payoffs, predictions, states = (
         runs["top_payoff"][0],

@@ -45,7 +45,7 @@ def flat(run: "Run") -> dict[str, Any]:
         "steps_in_last_2000": curve.mean("steps", 2000),
         "optimal_in_last_2000": np.mean(curve.steps[-2000:] <= run.optimal_steps),
         "final_over_peak_rules": curve.mean("macroclassifiers") / curve.smoothed().macroclassifiers.max(),
-        "worst_prediction_error": np.max(np.abs(coverage.prediction / coverage.payoff - 1)[coverage.live]),
+        "worst_prediction_error": np.max(coverage.error[coverage.live]),
         "right_steps": coverage.right_steps,
         "optimal_share": analysis.optimal_share,
         "mean_dominance": analysis.mean_dominance,

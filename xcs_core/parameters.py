@@ -103,7 +103,7 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     child_error: Annotated[float, Info("Genetic algorithm", "",
         "A child's error, as a share of its parents'", 0, 1)] = 0.25
     child_fitness: Annotated[float, Info("Genetic algorithm", "fᵣ",
-        "A child's fitness, as a share of that of one copy of its parents", 1e-100, 1)] = 1.0
+        "A child's fitness, as a share of that of one copy of its parents; at 0 it is F₁ instead", 0, 1)] = 0.0
 
     subsumption: Annotated[Literal["none", "parents", "action-set", "population"], Info("Subsumption and deletion", "",
         "How far to look for a rule that subsumes a new child")] = "action-set"

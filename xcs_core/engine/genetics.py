@@ -100,8 +100,8 @@ def _conceive(population: Population, mother: int, father: int, first: int, last
     child.mother, child.father = one.id, other.id
     child.prediction = (one.prediction + other.prediction) / 2
     child.error = settings.child_error * (one.error + other.error) / 2
-    fitness = (one.fitness / one.numerosity + other.fitness / other.numerosity) / 2
-    child.fitness = max(settings.child_fitness * fitness, LEAST_ACCURACY)
+    inherited = settings.child_fitness * (one.fitness / one.numerosity + other.fitness / other.numerosity) / 2
+    child.fitness = max(inherited, LEAST_ACCURACY) if settings.child_fitness > 0 else settings.initial_fitness
     child.action_set_size = one.action_set_size
 
 

@@ -119,12 +119,12 @@ def test_with_no_wildcard_probability_mutation_adds_no_wildcard(preset):
 
 def test_crossover_swaps_one_stretch_and_children_take_their_parents_means(one_step):
     rules = [("####", 0, 1000, 0.4, 0.5, 1, OLD), ("0110", 0, 600, 0.8, 0.5, 5, OLD)]
-    born = events(one_step(rules, **CLONING | {"crossover_rate": 1}), EventKind.BORN, 300)
+    born = events(one_step(rules, **CLONING | {"crossover_rate": 1, "child_fitness": 0.5}), EventKind.BORN, 300)
     assert {"".join("#" if s == "#" else "x" for s in e.rule.condition) for e in born} == {
         *("x###", "#x##", "##x#", "###x", "xx##", "#xx#", "##xx", "xxx#", "#xxx", "x#xx", "xx#x", "x##x")
     }
     child = born[0].rule
-    assert (child.prediction, child.error, child.fitness) == approx((800, 0.25 * 0.6, (0.5 + 0.1) / 2))
+    assert (child.prediction, child.error, child.fitness) == approx((800, 0.25 * 0.6, 0.5 * (0.5 + 0.1) / 2))
     assert ({child.mother, child.father}, child.experience, child.birth_step) == ({1, 2}, 0, 1)
 
 

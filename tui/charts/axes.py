@@ -81,10 +81,7 @@ def linear(low: float, high: float, cells: int, gap: int, whole: bool = False) -
 def logarithmic(values: Floats, cells: int, gap: int) -> Axis:
     """Powers of ten. Zero gets a cell of its own, and negative values mirrored powers below it."""
     powers = {sign: np.log10(side) for sign in (-1, 1) if len(side := sign * values[sign * values > 0])}
-    spans = {
-        sign: (math.floor(side.min()), max(side.max(), math.floor(side.min()) + 1))
-        for sign, side in powers.items()
-    }
+    spans = {sign: _with_a_tick(side.min(), side.max()) for sign, side in powers.items()}
     with_zero = bool((values <= 0).any())
     room = cells - 1 - with_zero * len(spans)
     if not spans or room <= len(spans):
@@ -108,3 +105,8 @@ def logarithmic(values: Floats, cells: int, gap: int) -> Axis:
             if abs(power) < 308:
                 ticks[zero + sign * (1 + cell)] = sign * 10.0**power
     return Axis(place, ticks)
+
+
+def _with_a_tick(low: float, high: float) -> Span:
+    """A short span of powers is widened to whole ones, or it might have no tick."""
+    return (low, high) if high - low >= 2 else (math.floor(low), max(high, math.floor(low) + 1))

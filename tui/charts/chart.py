@@ -66,13 +66,18 @@ class Chart:
         points = [(_finite(series.x), _finite(series.y)) for series in self.series]
         if rows < 2 or width < 20:
             return heading[:height]
-        if not any(np.isfinite(y).any() for _, y in points):
+        if not any(
+            np.isfinite(y).any()
+            for (_, y), series in zip(points, self.series, strict=True)
+            if series.mark is not Mark.LEVEL
+        ):
             message = Segment(set_cell_size(self.empty.center(width), width), self.muted)
             return [*heading, *([[]] * (rows // 2)), [message]]
 
         y_axis = self._y_axis(rows)
-        labels = {row: self._y_label(value) for row, value in y_axis.ticks.items()}
-        margin = max(4, *map(len, labels.values()))
+        ceiling = max(1, *self.extremes()) if self.percent else math.inf
+        labels = {row: self._y_label(value) for row, value in y_axis.ticks.items() if value <= ceiling}
+        margin = max([4, *map(len, labels.values())])
         canvas = Canvas(width - margin - 1, rows)
         x_axis = self._x_axis(canvas.width, np.concatenate([x for x, _ in points]))
         for series, (x, y) in zip(self.series, points, strict=True):

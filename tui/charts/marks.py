@@ -23,7 +23,7 @@ class Mark(StrEnum):
     LINE = "⠤⠤"
     DASHED = "⠂⠂"
     DOTS = "⠢⠌"
-    LEVEL = "╌╌"  # a rule across the chart at each y
+    LEVEL = "⠒ ⠒"  # a rule across the chart at each y
     BARS = "▆"  # x counts from 0, one bar each
 
 
@@ -66,7 +66,8 @@ class Canvas:
             case Mark.DOTS:
                 self._put_dots(self._points(x, y, 2, 4))
             case Mark.LEVEL:
-                self._put(self._points(np.zeros_like(y), y)[:, :1] * np.uint32(ord("╌")))
+                dashes = np.arange(self.width * 2) % 4 < 2
+                self._put_dots(self._points(np.zeros_like(y), y, 1, 4)[:, :1] & dashes)
             case Mark.BARS:
                 self._put(self._bars(x, y))
             case character:
@@ -120,11 +121,15 @@ class Canvas:
     def _bars(self, x: Floats, y: Floats) -> NDArray[np.integer]:
         """Bars stand on the floor. Where several share a column, the tallest shows."""
         pitch = x[1] - x[0] if len(x) > 1 else self.width
-        thickness = int(np.clip(round(pitch) - (pitch >= 2), 1, 7))
+        thickness = min(7, round(pitch) - 1) if pitch > 1.999 else 1
         columns = np.floor(x - thickness / 2 + 1).astype(int)[:, None] + np.arange(thickness)
         tops = np.zeros(self.width)
         heights = np.where(y > 0, np.round((y + 0.5) * 8), 0)
         np.maximum.at(tops, columns.clip(0, self.width - 1), heights[:, None])
+        if 1 < pitch < 1.999:
+            # No room for gaps: a column that fell between two bars joins one of them.
+            skipped = np.setdiff1d(np.arange(columns.min(), columns.max()), columns)
+            tops[skipped] = tops[skipped - 1]
         eighths = (tops - 8 * np.arange(self.height)[:, None]).clip(0, 8).astype(int)
         blocks: NDArray[np.integer] = EIGHTHS[eighths]
         return blocks

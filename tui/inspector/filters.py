@@ -48,7 +48,7 @@ def filter_help(colours: Palette) -> Iterator[Text]:
 
     for line in HELP.splitlines():
         examples, _, meaning = line.rpartition("  ")
-        yield Text.assemble(examples, "  ", (meaning, colours.muted))
+        yield Text.assemble(examples, "  ", (meaning, colours.muted), no_wrap=True, overflow="ellipsis")
 
 
 def filter_menu(session: Session) -> Choose[str]:

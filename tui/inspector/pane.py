@@ -57,14 +57,12 @@ class InspectorPane(Pane):
         command("inspector.dominant", "d", "dominant", "Dominant", "The dominant classifiers"),
         hinted(
             "inspector.next_population",
-            "right_square_bracket",
+            "]",
             "population(1)",
             "Population",
             "The next population of a hierarchy",
         ),
-        command(
-            "inspector.previous_population", "left_square_bracket", "population(-1)", "Previous population"
-        ),
+        command("inspector.previous_population", "[", "population(-1)", "Previous population"),
     ]
     DEFAULT_CSS = """
     InspectorPane {
@@ -160,7 +158,7 @@ class InspectorPane(Pane):
 
     def _words(self) -> Iterable[Block]:
         if self.sheet is self._rules and self._rules.problem:
-            yield Text.assemble((f"✗ {self._rules.problem}", self.palette.bad))
+            yield Text.assemble((f"✗ {self._rules.problem}", self.palette.warning))
         if self._filter.typing:
             yield from filter_help(self.palette)
         elif self._shown:
@@ -169,6 +167,8 @@ class InspectorPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
             return self._opened or self._filter.display or self.sheet is not self._rules
+        if self._filter.typing:
+            return False
         return action != "population" or self._populations.display
 
     # Moving about

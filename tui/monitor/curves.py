@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,8 +28,13 @@ class Curves:
     optimal_steps: float
     kept: Sequence[KeptCurve]
     colours: Palette
-    raw: bool
-    recent: bool
+    raw: bool = False
+    recent: bool = False
+    _variants: dict[tuple[bool, bool], "Curves"] = field(default_factory=dict, init=False)
+
+    def over(self, raw: bool, recent: bool) -> "Curves":
+        """Plots that ask for the same trials share the work of averaging them."""
+        return self._variants.setdefault((raw, recent), replace(self, raw=raw, recent=recent))
 
     @cached_property
     def _range(self) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """The monitor: as many plots as there is room for, and the diagnosis."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import ClassVar
 from weakref import WeakSet
 
@@ -11,14 +10,13 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Grid
 
-from tui.charts import Chart
-from tui.charts.view import ChartView
 from tui.keys import command, hinted, key_for
 from tui.monitor.curves import Curves
+from tui.monitor.plots import Plot, every_plot
 from tui.monitor.states import States
 from tui.pane import Pane
 from tui.session import Session
-from tui.views import Change, RunView
+from tui.views import Change
 from tui.widgets.diagnosis import diagnosis, offers
 from tui.widgets.page import Block, Page
 from tui.widgets.tabs import Tabs
@@ -26,24 +24,8 @@ from worlds.text import plain
 from xcs_core.analysis import Analysis, Health
 from xcs_core.numbers import compact
 
-PLOTS = STEPS, PAYOFFS, ERROR, WRONG, SIZE, SETS, OPTIMAL = (
-    "Steps",
-    "Payoffs",
-    "Error",
-    "Wrong",
-    "Size",
-    "Sets",
-    "[O]",
-)
-OVER_TRIALS = (STEPS, ERROR, SIZE)
 PLOT_WIDTH, PLOT_HEIGHT = 56, 9  # the least that a plot gets when it shares the pane
-
-
-@dataclass
-class Options:
-    log: bool = False
-    recent: bool = False
-    worst: bool = False
+HEADLINE_WIDTH = 78
 
 
 class MonitorPane(Pane, can_focus=True):
@@ -51,63 +33,40 @@ class MonitorPane(Pane, can_focus=True):
     HELP = (
         "Steps, Error and Size follow the exploit trials. Payoffs sets each state's prediction beside its "
         "true payoff. Wrong shows where exploit trials go astray, Sets how many microclassifiers each action "
-        "set holds, and [O] the share of them that are optimal. Zoom to see all the plots at once."
+        "set holds, and [O] the share of them that are optimal. In a large terminal, zoom to see them all."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        hinted("monitor.next", "right,v", "turn(1)", "Plot", "Show the next plot"),
+        hinted("monitor.next", "right,v", "turn(1)", "Next plot"),
         command("monitor.previous", "left,V", "turn(-1)", "Previous plot"),
-        hinted(
-            "monitor.enlarge",
-            "enter",
-            "enlarge",
-            "Enlarge",
-            "Give one plot the whole pane, or share it again",
-        ),
-        command("monitor.back", "escape", "enlarge(False)", "All plots"),
-        hinted("monitor.log", "l", "switch('log')", "Log", "A logarithmic or a linear axis"),
-        hinted("monitor.raw", "a", "raw", "Raw", "Single trials or moving averages"),
-        hinted("monitor.recent", "r", "switch('recent')", "Recent", "The latest trials or the whole run"),
-        hinted(
-            "monitor.action",
-            "a",
-            "switch('worst')",
-            "Action",
-            "Payoffs of each state's best action or of its worst",
-        ),
-        hinted("monitor.keep", "c", "keep", "Keep", "Keep this run's curves, to compare the next run with"),
+        hinted("monitor.enlarge", "enter", "enlarge", "Enlarge", "Give one plot the whole pane"),
+        hinted("monitor.back", "escape", "share", "All plots"),
         hinted("monitor.drop", "x", "drop", "Drop kept", "Forget the kept curves"),
-        hinted(
-            "monitor.next_population",
-            "right_square_bracket",
-            "population(1)",
-            "Population",
-            "The next population of a hierarchy",
-        ),
-        command(
-            "monitor.previous_population", "left_square_bracket", "population(-1)", "Previous population"
-        ),
+        hinted("monitor.log", "l", "switch('log')", "Log", "A logarithmic or a linear axis"),
+        hinted("monitor.raw", "a", "switch('raw')", "Raw", "All trials singly, or moving averages"),
+        hinted("monitor.action", "a", "switch('worst')", "Best/worst", "Which action's payoffs are drawn"),
+        hinted("monitor.keep", "c", "keep", "Keep", "Keep this run's curves, to compare the next run with"),
+        hinted("monitor.recent", "r", "switch('recent')", "Recent", "The latest trials, or the whole run"),
+        hinted("monitor.next_population", "]", "population(1)", "Next population"),
+        command("monitor.previous_population", "[", "population(-1)", "Previous population"),
     ]
     DEFAULT_CSS = """
     MonitorPane {
-        & > Grid { height: 1fr; grid-gutter: 0 2; padding-right: 1; }
-        & > Page { height: 2; }
+        & > Grid { height: 1fr; grid-gutter: 0 2; padding: 0 1; }
         & > Grid > Page { height: 1fr; padding-top: 1; }
     }
     """
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.plot = STEPS
-        self.shown: tuple[str, ...] = (STEPS,)
-        self.views = {plot: ChartView() for plot in PLOTS}
-        self._options = {plot: Options(log=plot == PAYOFFS, recent=plot == WRONG) for plot in PLOTS}
-        self._raw = self._enlarged = False
+        self.plots = every_plot()
+        self.plot, self.shown = self.plots[0], self.plots[:1]
+        self._enlarged = False
         self._whole = True  # in a hierarchy, curves are the whole run's and not the selected population's
         self._population = session.population
         self._with_optimal: WeakSet[Analysis] = WeakSet()
         self._tabs, self._populations = Tabs(id="plots"), Tabs(id="populations")
         self._headline, self._report = Page(lambda: self._words(False)), Page(lambda: self._words(True))
-        self._grid = Grid(*self.views.values(), self._report)
+        self._grid = Grid(*self.plots, self._report)
 
     def compose(self) -> ComposeResult:
         self._populations.display = False
@@ -118,144 +77,123 @@ class MonitorPane(Pane, can_focus=True):
 
     def _arrange(self) -> None:
         width, height = self.size
-        columns, rows = min(2, width // PLOT_WIDTH), min(4, (height - 4) // PLOT_HEIGHT)
+        columns, rows = min(2, width // PLOT_WIDTH), min(4, (height - 5) // PLOT_HEIGHT)
         if self._enlarged or not (columns and rows):
             columns = rows = 1
-        first = PLOTS.index(self.plot) // (columns * rows) * columns * rows
-        self.shown = PLOTS[first : first + columns * rows]
-        self._grid.styles.grid_size_columns = min(columns, len(self.shown))
-        for plot, view in self.views.items():
-            view.display = plot in self.shown
-        self._report.display = len(self.shown) == len(PLOTS)
+        count = min(columns * rows, len(self.plots))
+        first = min(self.plots.index(self.plot) // count * count, len(self.plots) - count)
+        self.shown = self.plots[first : first + count]
+        self._grid.styles.grid_size_columns = columns
+        for plot in self.plots:
+            plot.display = plot in self.shown
+        self._report.display = self.shown == self.plots
         self._headline.display = not self._report.display
-        if OPTIMAL in self.shown and self.session.analysis not in self._with_optimal:
+        self._headline.styles.height = 2 if width >= HEADLINE_WIDTH else 3
+        if self._shows_optimal and self.session.analysis not in self._with_optimal:
             self.session.reanalyse()
-        self.refresh_bindings()
         self.update_view(Change.ALL)
 
+    @property
+    def _shows_optimal(self) -> bool:
+        return self.plots[-1] in self.shown
+
     def prepare(self, analysis: Analysis) -> object:
-        if OPTIMAL in self.shown:
+        if self._shows_optimal:
             _ = analysis.mean_dominance, analysis.optimal_share
             self._with_optimal.add(analysis)
         return analysis.coverage, analysis.diagnosis if self._report.display else analysis.headline
 
     def update_view(self, changes: Change) -> None:
         session, run = self.session, self.session.run
-        if self._population != session.population:
-            self._population, self._whole = session.population, False
         subtitle = str(run.setup if run else session.setup)
         if session.running and session.rate:
             subtitle += f" · {compact(session.rate)} steps/s"
         if subtitle != self.border_subtitle:
             self.border_subtitle = subtitle
-        self._tabs.show(PLOTS, PLOTS.index(self.plot))
-        names = run.population_names if run else ()
-        if self._populations.display != (len(names) > 1):
-            self._populations.display, self._whole = len(names) > 1, True
+        self._tabs.show([plot.label for plot in self.plots], self.plots.index(self.plot))
+        self._show_populations()
+        if Change.CURVES in changes:
             self.refresh_bindings()
-        self._populations.show(["whole run", *names], 0 if self._whole else 1 + session.population)
-        if changes & Change.CURVES:
-            self.refresh_bindings()
-
-        plots = [plot for plot in self.shown if plot in OVER_TRIALS]
         if changes & (Change.RUN | Change.CURVES | Change.THEME):
-            self._show_curves(run, plots)
+            self._draw([plot for plot in self.shown if plot.over_trials], self._curves())
         if changes & (Change.ANALYSIS | Change.THEME):
-            self._show_states([plot for plot in self.shown if plot not in plots])
+            analysis = session.analysis
+            states = analysis and States(analysis, self.palette, analysis in self._with_optimal)
+            self._draw([plot for plot in self.shown if not plot.over_trials], states)
             self._headline.redraw()
             self._report.redraw()
 
-    def _show_curves(self, run: RunView | None, plots: list[str]) -> None:
-        made: dict[bool, Curves] = {}
-        for plot in plots:
-            if run is None:
-                self._show(plot, Chart(plot, []))
-                continue
-            recent, kept = self._options[plot].recent, self.session.kept
-            if recent not in made:
-                own = run.view.curve, run.view.solution.optimal_steps, ()
-                subject = (run.curve, run.optimal_steps, kept) if self._whole else own
-                made[recent] = Curves(*subject, self.palette, self._raw, recent)
-            draw = {STEPS: Curves.steps, ERROR: Curves.error, SIZE: Curves.size}[plot]
-            self._show(plot, draw(made[recent]))
-
-    def _show_states(self, plots: list[str]) -> None:
-        analysis = self.session.analysis
-        states = States(analysis, self.palette) if analysis and plots else None
-        for plot in plots:
-            options = self._options[plot]
-            if states is None:
-                chart = Chart(plot, [])
-            elif plot == PAYOFFS:
-                chart = states.payoffs(options.worst)
-            elif plot == WRONG:
-                chart = states.wrong_moves(options.recent)
-            elif plot == SETS:
-                chart = states.numerosity()
-            else:
-                chart = states.dominance(analysis in self._with_optimal)
-            if analysis and self._populations.display:
-                chart = replace(chart, x_label=f"states of {plain(analysis.view.name)}")
-            self._show(plot, chart)
-
-    def _show(self, plot: str, chart: Chart) -> None:
-        chart = replace(chart, log=self._options[plot].log, empty=self._waiting_for())
-        self.views[plot].show(chart, marked=plot == self.plot and len(self.shown) > 1)
-
-    def _waiting_for(self) -> str:
-        if self.session.run is None:
-            return "No run yet."
-        return (
-            "Nothing to draw yet."
-            if self.session.running
-            else f"Press {key_for(self.app, 'run.toggle')} to run."
+    def _show_populations(self) -> None:
+        names, population = (
+            self.session.run.population_names if self.session.run else (),
+            self.session.population,
         )
+        if self._population != population:
+            self._population, self._whole = population, False
+        if self._populations.display != (len(names) > 1):
+            self._populations.display, self._whole = len(names) > 1, True
+            self.refresh_bindings()
+        self._populations.show(["whole run", *names], 0 if self._whole else 1 + population)
+
+    def _curves(self) -> Curves | None:
+        if not (run := self.session.run):
+            return None
+        if self._whole:
+            return Curves(run.curve, run.optimal_steps, self.session.kept, self.palette)
+        return Curves(run.view.curve, run.view.solution.optimal_steps, (), self.palette)
+
+    def _draw(self, plots: list[Plot], subject: Curves | States | None) -> None:
+        session = self.session
+        if session.run is None:
+            changes = {"empty": "No run yet."}
+        else:
+            changes = {"empty": "" if session.running else f"Press {key_for(self.app, 'run.toggle')} to run."}
+        if isinstance(subject, States) and self._populations.display:
+            changes["x_label"] = f"in {plain(subject.view.name)}"
+        for plot in plots:
+            plot.show_of(subject, marked=plot is self.plot and len(self.shown) > 1, **changes)
 
     def _words(self, in_full: bool) -> Iterator[Block]:
-
         if not (analysis := self.session.analysis):
             return
         words = diagnosis(self.app, analysis, in_full)
-        if self._populations.display:
-            words = Text.assemble((f"{plain(analysis.view.name)}: ", self.palette.muted), words)
-        keys = [("view.dominant", "show them")] if analysis.dominant else []
+        keys = [("view.dominant", "shows the dominant rules")] if analysis.dominant else []
         if analysis.health in (Health.MERGED, Health.COLLAPSED) and self.session.setup.preset != "long-chain":
-            keys.append(("setup.long_chain", "try long-chain"))
-        yield Text.assemble(words, "  ", offers(self.app, *keys))
+            keys.append(("setup.long_chain", "tries long-chain"))
+        whose = f"This is {plain(analysis.view.name)}.  " if self._populations.display else ""
+        after = Text.assemble("  ", (whose, self.palette.muted), offers(self.app, *keys))
+        if not in_full:
+            words.truncate(
+                self._headline.size.width * (self._headline.size.height - 1) - 2, overflow="ellipsis"
+            )
+        yield from (after, words) if in_full else (words, after)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        over_trials = self.plot in OVER_TRIALS
-        applies: dict[tuple[object, ...], bool] = {
-            ("raw",): over_trials,
-            ("keep",): over_trials,
-            ("drop",): bool(self.session.kept),
-            ("switch", "recent"): over_trials or self.plot == WRONG,
-            ("switch", "worst"): self.plot == PAYOFFS,
-            ("switch", "log"): self.plot in (*OVER_TRIALS, PAYOFFS),
-            ("enlarge",): self._enlarged or len(self.shown) > 1,
-            ("enlarge", False): self._enlarged,
-        }
-        return applies.get((action, *parameters), action != "population" or self._populations.display)
-
-    def show_plot(self, plot: str) -> None:
-        self.plot = plot
-        self._arrange()
+        if action == "switch":
+            return parameters[0] in self.plot.switches
+        return {
+            "keep": self.plot.over_trials,
+            "drop": bool(self.session.kept),
+            "enlarge": len(self.shown) > 1,
+            "share": self._enlarged,
+            "population": self._populations.display,
+        }.get(action, True)
 
     def action_turn(self, by: int) -> None:
-        self.show_plot(PLOTS[(PLOTS.index(self.plot) + by) % len(PLOTS)])
-
-    def action_enlarge(self, enlarged: bool | None = None) -> None:
-        self._enlarged = not self._enlarged if enlarged is None else enlarged
+        self.plot = self.plots[(self.plots.index(self.plot) + by) % len(self.plots)]
         self._arrange()
 
-    def action_switch(self, option: str) -> None:
-        options = self._options[self.plot]
-        setattr(options, option, not getattr(options, option))
-        self.update_view(Change.ALL)
+    def action_enlarge(self) -> None:
+        self._enlarged = True
+        self._arrange()
 
-    def action_raw(self) -> None:
-        self._raw = not self._raw
-        self.update_view(Change.RUN)
+    def action_share(self) -> None:
+        self._enlarged = False
+        self._arrange()
+
+    def action_switch(self, switch: str) -> None:
+        self.plot.switches[switch] ^= True
+        self.update_view(Change.ALL)
 
     def action_keep(self) -> None:
         if self.session.run and self.session.run.trials:
@@ -282,10 +220,11 @@ class MonitorPane(Pane, can_focus=True):
 
     @on(Tabs.Picked, "#plots")
     def _plot_picked(self, event: Tabs.Picked) -> None:
-        self.show_plot(PLOTS[event.index])
+        self.plot = self.plots[event.index]
+        self._arrange()
 
     def on_click(self, event: events.Click) -> None:
-        for plot, view in self.views.items():
-            if event.widget is view:
-                self._enlarged ^= event.chain == 2
-                self.show_plot(plot)
+        if isinstance(event.widget, Plot):
+            self.plot = event.widget
+            self._enlarged ^= event.chain == 2
+            self._arrange()

@@ -11,11 +11,13 @@ from worlds.text import plain
 from xcs_core.analysis import Analysis
 from xcs_core.numbers import counted, number, percent
 
-ORDER = "far → near the end"
+ORDER = "far → near"
 
 
 class States:
-    def __init__(self, analysis: Analysis, colours: Palette) -> None:
+    def __init__(self, analysis: Analysis, colours: Palette, with_optimal: bool) -> None:
+        """`with_optimal`: [O] has been found, which may take too long to wait for here."""
+        self._with_optimal = with_optimal
         self.analysis, self.view, self.colours = analysis, analysis.view, colours
         live = np.flatnonzero(analysis.coverage.live)
         self.order = live[np.argsort(-self.view.solution.steps[live].round(6), kind="stable")]
@@ -64,10 +66,10 @@ class States:
         note = f"mean {number(micro[self.order].mean(), 3)}" if len(self.order) else ""
         return self._by_action_set("Numerosity per action set", micro, note, percent=False)
 
-    def dominance(self, with_share: bool) -> Chart:
+    def dominance(self) -> Chart:
         analysis = self.analysis
         note = f"mean {percent(analysis.mean_dominance)}"
-        if with_share:
+        if self._with_optimal:
             note += f" · {percent(analysis.optimal_share)} of {counted(len(analysis.optimal), 'rule')} found"
         return self._by_action_set("Dominance of [O]", analysis.dominance, note, percent=True)
 
@@ -76,13 +78,22 @@ class States:
         wrong, visits = (
             (view.recent_wrong_moves, view.recent_visits) if recent else (view.wrong_moves, view.visits)
         )
-        shares = wrong[self.order] / np.maximum(visits[self.order], 1)
+        fallible = np.flatnonzero(~view.solution.optimal[self.order].all(axis=1))
+        shares = (wrong / np.maximum(visits, 1))[self.order[fallible]]
         return Chart(
             "Wrong moves per visit",
-            [Series("", self.x, shares if visits.any() else shares * np.nan, self.colours.bad, Mark.BARS)],
+            [
+                Series(
+                    "",
+                    self.x[: len(shares)],
+                    shares if visits.any() else shares * np.nan,
+                    self.colours.bad,
+                    Mark.BARS,
+                )
+            ],
             f"states, {ORDER}",
-            names=self._names,
-            note=f"{wrong.sum():,} {'of late' if recent else 'since the start'}",
+            names=[self._names[at] for at in fallible],
+            note=f"{wrong.sum():,} {'in recent trials' if recent else 'since the start'}",
             percent=True,
             y_holds=(0, 0.05),
         )

@@ -18,8 +18,11 @@ from tui.theme import palette
 from tui.views import Setup
 from tui.widgets.page import Block, Page
 from worlds.errors import InputError
+from worlds.hierarchy import flat
 from worlds.model import World
 from worlds.text import plain
+from xcs_core.parameters import configure
+from xcs_core.sizing import max_steps, population_size
 
 FIND = "find"
 
@@ -78,7 +81,20 @@ class ParameterForm(Dialog[Setup]):
         if self._error:
             yield Text.assemble((f"✗ {plain(self._error)}", colours.bad))
         elif not info.choices:
-            yield Text.assemble((f"{info.allowed.capitalize()}.", colours.muted))
+            yield Text.assemble((f"{info.allowed.capitalize()}.{self._automatic()}", colours.muted))
+
+    def _automatic(self) -> str:
+        """What auto comes to for the field under the cursor, where that is one number."""
+        field, world = self._fields.field, self._world
+        if (
+            field not in ("population_size", "max_steps")
+            or self.draft.agent != "flat"
+            or not world.from_start
+        ):
+            return ""
+        unset = configure(self.draft.setup.parameters, **{field: None})
+        size = population_size(world, unset) if field == "population_size" else max_steps(flat(world), unset)
+        return f" In this world auto is {size:,}."
 
     def _redraw(self) -> None:
         self._fields.redraw()

@@ -26,6 +26,5 @@ def offers(app: App[Any], *keys: tuple[str, str]) -> Text:
     """Keys, by their bindings' ids, each with what it would do now."""
     colours = palette(app)
     return Text("  ").join(
-        Text.assemble((key_for(app, name), colours.key), (f"\u00a0{what}", colours.muted))
-        for name, what in keys
+        Text.assemble((key_for(app, name), colours.key), (f" {what}", colours.muted)) for name, what in keys
     )

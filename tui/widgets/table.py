@@ -12,7 +12,7 @@ from rich.style import Style
 from textual.binding import BindingType
 from textual.message import Message
 
-from tui.keys import command
+from tui.keys import command, hinted
 from tui.theme import palette
 from tui.widgets.lines import Line, Scrolled
 
@@ -69,9 +69,9 @@ class Table(Scrolled, can_focus=True):
         command("table.first", "home", "end(-1)", "First row"),
         command("table.last", "end", "end(1)", "Last row"),
         command("table.left", "left", "sort_beside(-1)", "Sort by the column to the left"),
-        command("table.right", "right", "sort_beside(1)", "Sort by the column to the right"),
+        hinted("table.right", "right", "sort_beside(1)", "Sort", "By the column to the right"),
         command("table.reverse", "i", "reverse", "Invert the order"),
-        command("table.choose", "enter", "choose", "Open the row"),
+        hinted("table.choose", "enter", "choose", "Detail", "Open the row under the cursor"),
     ]
 
     class Moved(Message):

@@ -50,11 +50,13 @@ class Tabs(Lines):
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         colours = palette(self.app)
-        current = colours.heading + Style(reverse=True)
-        line = [
-            Segment(text, current if tab == self._current else colours.muted)
-            for text, tab in self._parts(width)
-        ]
+        current = colours.heading + Style(underline=True)
+        line = []
+        for text, tab in self._parts(width):
+            if tab == self._current:
+                line += [Segment(" "), Segment(text[1:-1], current), Segment(" ")]
+            else:
+                line.append(Segment(text, colours.muted))
         return [list(Segment.simplify(line))]
 
     def on_click(self, event: events.Click) -> None:

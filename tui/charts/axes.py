@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 Span = tuple[float, float]
 LARGEST = 1e300  # leaves room to subtract and to round up
 SMALLEST = 1e-306
+OVERHANG = 0.4  # how far past the middle of an end cell a value may lie
 DECADES_A_TICK = (1, 2, 3, 4, 5, 10, 15, 20, 25, 30, 40, 50, 100, 150, 200, 300, 500, 1000, 2000)
 
 
@@ -42,11 +43,11 @@ def _fit(spans: list[Span], room: int, gap: int, steps: Iterable[float]) -> tupl
     length = sum(high - low for low, high in spans)
 
     def cells_taken(step: float, pitch: int) -> int:
-        return sum(math.ceil(high / step * pitch - 1e-9) - _cell(low, step, pitch) for low, high in spans)
+        return sum(_last_cell(high, step, pitch) - _first_cell(low, step, pitch) for low, high in spans)
 
     candidates = []
     for step in islice(steps, 8):
-        pitch = math.floor(room / max(length / step, 0.5) + 1e-9)
+        pitch = math.floor((room + OVERHANG) / max(length / step, 0.5))
         while pitch >= gap and cells_taken(step, pitch) > room:
             pitch -= 1
         if pitch >= gap:
@@ -58,8 +59,12 @@ def _fit(spans: list[Span], room: int, gap: int, steps: Iterable[float]) -> tupl
     return -step, pitch
 
 
-def _cell(value: float, step: float, pitch: float) -> int:
-    return math.floor(value / step * pitch + 1e-9)
+def _first_cell(low: float, step: float, pitch: float) -> int:
+    return math.floor(low / step * pitch + OVERHANG)
+
+
+def _last_cell(high: float, step: float, pitch: float) -> int:
+    return math.ceil(high / step * pitch - OVERHANG)
 
 
 def _ticks(first: int, cells: int, step: float, pitch: float) -> dict[int, float]:
@@ -74,7 +79,7 @@ def linear(low: float, high: float, cells: int, gap: int, whole: bool = False) -
         low, high = (min(low, 0), max(high, 0)) if abs(high) > SMALLEST else (0, 1)
     least = max((high - low) * gap / max(gap, cells), 1 if whole else 0)
     step, pitch = _fit([(low, high)], cells - 1, gap, round_steps(least))
-    first = _cell(low, step, pitch)
+    first = _first_cell(low, step, pitch)
     return Axis(lambda values: values / step * pitch - first, _ticks(first, cells, step, pitch))
 
 
@@ -89,8 +94,8 @@ def logarithmic(values: Floats, cells: int, gap: int) -> Axis:
     decades = sum(high - low for low, high in spans.values())
     steps = (step for step in DECADES_A_TICK if step >= decades * gap / max(gap, cells))
     step, pitch = _fit(list(spans.values()), room, gap, steps)
-    first = {sign: _cell(low, step, pitch) for sign, (low, _) in spans.items()}
-    zero = math.ceil(spans[-1][1] / step * pitch - 1e-9) - first[-1] + 1 if -1 in spans else with_zero - 1
+    first = {sign: _first_cell(low, step, pitch) for sign, (low, _) in spans.items()}
+    zero = _last_cell(spans[-1][1], step, pitch) - first[-1] + 1 if -1 in spans else with_zero - 1
 
     def place(values: Floats) -> Floats:
         places = np.where(np.isnan(values), np.nan, float(zero))
@@ -108,5 +113,9 @@ def logarithmic(values: Floats, cells: int, gap: int) -> Axis:
 
 
 def _with_a_tick(low: float, high: float) -> Span:
-    """A short span of powers is widened to whole ones, or it might have no tick."""
-    return (low, high) if high - low >= 2 else (math.floor(low), max(high, math.floor(low) + 1))
+    """A short span of powers is widened to whole ones, so that it has two ticks."""
+    return (
+        (low, high)
+        if math.floor(high) > math.ceil(low)
+        else (math.floor(low), max(high, math.floor(low) + 1))
+    )

@@ -18,8 +18,8 @@ from tui.session import Session
 from tui.views import load_run
 from tui.widgets.diagnosis import offers
 from tui.widgets.page import Block
-from tui.widgets.rule_table import action_column, column_of, condition_column, payoff_width, whole
-from tui.widgets.table import Table
+from tui.widgets.rule_table import action_column, column_of, condition_column, fraction, payoff_width, whole
+from tui.widgets.table import Column, Table
 from worlds.bits import Patterns
 from worlds.errors import InputError
 from worlds.text import plain
@@ -61,7 +61,6 @@ class Changes:
 @lru_cache(3)
 def _changes(before: PopulationView, after: PopulationView) -> Changes | str:
     """The changes, or why there can be none."""
-
     try:
         return Changes(diff(before, after))
     except InputError as error:
@@ -132,17 +131,17 @@ class ChangeSheet(Sheet):
         signs = {
             BORN: Segment("+ born", colours.good),
             LOST: Segment("− lost", colours.bad),
-            CHANGED: Segment("~"),
+            CHANGED: Segment("~ changed"),
         }
         width = payoff_width(np.append(values["prediction_before"], values["prediction_after"]))
         gains = values["numerosity_after"] - values["numerosity_before"]
 
-        def side(name: str, heading: str, width: int, priority: int) -> Any:
-            spell = whole if name.startswith("numerosity") else number
+        def side(name: str, heading: str, width: int, priority: int) -> Column:
+            spell = {"numerosity": whole, "fitness": fraction}.get(name.partition("_")[0], number)
             return column_of(name, heading, width, lambda: values[name], spell, priority)
 
         columns = [
-            column_of("change", "change", 6, lambda: changes.kinds, signs.__getitem__, text=True),
+            column_of("change", "change", 9, lambda: changes.kinds, signs.__getitem__, text=True),
             condition_column(changes.rules.conditions),
             action_column(values["action"], self.analysis.view.problem.action_names),
             side("prediction_before", "predicted", width, 3),
@@ -150,8 +149,8 @@ class ChangeSheet(Sheet):
             side("numerosity_before", "was", 4, 4),
             side("numerosity_after", "num", 4, 1),
             column_of("gain", "gain", 5, lambda: gains, "{:+}".format, 1),
-            side("fitness_before", "fit was", 8, 6),
-            side("fitness_after", "fitness", 8, 5),
+            side("fitness_before", "fit was", 6, 6),
+            side("fitness_after", "fitness", 6, 5),
         ]
         self.table.empty, self.table.lost = "No rule has changed.", "That rule no longer differs"
         self.table.show_rows(columns, changes.ids)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.text import Text
 
@@ -76,7 +77,7 @@ class CoverageSheet(Sheet):
         def condition_keys() -> NDArray[Any]:
             return np.append(view.rules.column("condition"), "")[leaders]
 
-        name_width = min(12, max(len(state.id) for state in world.states))
+        name_width = min(12, max(cell_len(state.id) for state in world.states))
         columns = [
             column_of(
                 "state", "state", name_width, lambda: states, lambda at: plain(world.states[at].id), text=True
@@ -127,7 +128,6 @@ class CoverageSheet(Sheet):
                 yield Text.assemble(shortened(rule.condition, 24), figures, (label, style or ""))
 
     def export(self) -> dict[str, list[Any]]:
-
         # That table has the same rows, in the order of their numbers.
         order = np.searchsorted(np.sort(self.table.rows), self.table.rows).tolist()
         return {name: [values[at] for at in order] for name, values in coverage_table(self.analysis).items()}

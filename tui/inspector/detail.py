@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from rich.style import Style
 from rich.text import Text
 from textual.app import App
@@ -20,6 +21,7 @@ from xcs_core.numbers import counted, number, percent
 from xcs_core.rules import Classifier, Origin
 
 LISTED_STATES = 40
+POINTS = 60  # in a trace
 BIRTHS = {
     Origin.PRELOADED: "Preloaded",
     Origin.COVERING: "Made by covering",
@@ -29,7 +31,6 @@ BIRTHS = {
 
 
 def verdict(analysis: Analysis, row: int, colours: Palette) -> tuple[str, Style | None]:
-
     if analysis.dominant_mask[row]:
         return "✗ dominant", colours.bad + Style(bold=True)
     kind = Verdict(analysis.verdicts[row])
@@ -56,7 +57,6 @@ def _section(name: str, text: str | Text, colours: Palette) -> Text:
 
 def describe(app: App[Any], analysis: Analysis, rule: Classifier, ours: bool = True) -> Iterator[Block]:
     """A rule that is not `ours` is another population's, where ids mean other rules."""
-
     colours, view = palette(app), analysis.view
     row = _row_of(analysis, rule.id) if ours else None
     dominant = next((each for each in analysis.dominant if row is not None and row in each.rows), None)
@@ -64,32 +64,25 @@ def describe(app: App[Any], analysis: Analysis, rule: Classifier, ours: bool = T
     yield Text.assemble(
         (f"{rule}  ", "bold"), (label.strip(), style or ""), (f"  id {rule.id}", colours.muted)
     )
-    if dominant:
-        yield Text(_control(analysis, dominant))
-    elif row is not None:
-        yield Text(analysis.explain(row))
+    facts = [_section("Last seen" if row is None else "Now", vitals(rule), colours)]
+    if ours:
+        facts.append(_section("Birth", _birth(analysis, rule), colours))
+    if row is not None:
+        states = state_list(view.problem, analysis.states_of(row).tolist(), LISTED_STATES)
+        facts[:0] = Text(analysis.explain(row)), _section("Matches", states, colours)
+    # Of a dominant rule, what one wants to see first is how it took over.
+    yield from [Text(_control(analysis, dominant))] if dominant else facts
     yield Text()
     key = rule.condition, rule.action
     if history := next((each for each in view.histories if (each.condition, each.action) == key), None):
         yield from life(history, colours)
     else:
         yield _section("Life history", offers(app, ("inspector.watch", "records it from now on")), colours)
-    yield Text()
-    yield _section("Last seen" if row is None else "Now", vitals(rule), colours)
-    if ours:
-        yield _section("Birth", _birth(analysis, rule), colours)
-    if row is not None:
-        states = analysis.states_of(row)
-        yield _section("Matches", state_list(view.problem, states.tolist(), LISTED_STATES), colours)
-        if dominant:
-            yield _section("Verdict", analysis.explain(row), colours)
     if dominant:
-        yield Text()
-        yield Text.assemble(("The Domination Hypothesis", colours.heading))
-        for evidence in dominant.evidence:
-            yield Text.assemble(
-                (f"{evidence.condition}: {'yes' if evidence.holds else 'no'}. ", "bold"), evidence.text
-            )
+        yield Text.assemble("\n", ("The Domination Hypothesis", colours.heading))
+        for condition, holds, text in dominant.evidence:
+            yield Text.assemble((f"{condition}: {'yes' if holds else 'no'}. ", "bold"), text)
+        yield from (Text(), *facts)
 
 
 def _row_of(analysis: Analysis, id: int) -> int | None:
@@ -98,7 +91,6 @@ def _row_of(analysis: Analysis, id: int) -> int | None:
 
 
 def _control(analysis: Analysis, dominant: Dominant) -> str:
-
     twins = len(dominant.rows) - 1
     states = state_list(analysis.view.problem, dominant.states.tolist())
     subject = f"With {counted(twins, 'equivalent')}, it" if twins else "It"
@@ -124,23 +116,28 @@ def life(history: History, colours: Palette) -> Iterator[Block]:
         yield _section("Life history", "No sample yet has found this rule alive.", colours)
         return
     yield _section("Life history", _story(history), colours)
-    x_range = 0, round_up(max(10, int(history.trial[-1])))
+    end = round_up(max(10, int(history.trial[-1])))
+    # Single samples leap about with each update, so a point is the mean of those in a stretch of trials.
+    _, stretch = np.unique(history.trial * POINTS // end, return_inverse=True)
+
+    def means(name: str, used: NDArray[np.bool_]) -> NDArray[np.float64]:
+        with np.errstate(invalid="ignore"):
+            return np.bincount(stretch, getattr(history, name) * used) / np.bincount(stretch, used)
 
     def trace(name: str, *y_holds: float) -> Chart:
-        values = getattr(history, name)
-        values = values if name == "numerosity" else np.where(history.id > 0, values, np.nan)
-        series = [Series("", history.trial, values, colours.accent)]
+        values = means(name, always if name == "numerosity" else history.id > 0)
+        series = [Series("", means("trial", always), values, colours.accent)]
         return Chart(
             name.capitalize(),
             series,
             "trials",
-            x_range=x_range,
+            x_range=(0, end),
             y_holds=y_holds,
-            note=number(values[-1], 3),
             muted=colours.muted,
-            height=9,
+            height=8,
         )
 
+    always = np.ones(len(stretch), np.bool_)
     yield [trace("numerosity", 0, 5), trace("prediction", 0), trace("fitness", 0, 1), trace("accuracy", 0, 1)]
 
 

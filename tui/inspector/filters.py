@@ -29,7 +29,7 @@ class FilterBar(Horizontal):
         super().__init__()
         self.typing = False
         self._label = Label("/", markup=False)
-        self.input = Input(placeholder="over-general numerosity>10", compact=True, select_on_focus=False)
+        self.input = Input(compact=True, select_on_focus=False)
 
     def compose(self) -> ComposeResult:
         self.input.cursor_blink = False
@@ -45,7 +45,6 @@ class FilterBar(Horizontal):
 
 
 def filter_help(colours: Palette) -> Iterator[Text]:
-
     for line in HELP.splitlines():
         examples, _, meaning = line.rpartition("  ")
         yield Text.assemble(examples, "  ", (meaning, colours.muted), no_wrap=True, overflow="ellipsis")

@@ -24,6 +24,7 @@ from tui.views import Change
 from tui.widgets.page import Block, Page
 from tui.widgets.table import Table
 from tui.widgets.tabs import Tabs
+from worlds.text import plain
 from worlds.storage import write_atomically
 from xcs_core.analysis import Analysis
 from xcs_core.analysis.tables import to_csv
@@ -40,29 +41,20 @@ class InspectorPane(Pane):
         "from a snapshot. The left and right arrows, or a click on a heading, sort."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
+        hinted("inspector.back", "escape", "back", "Back", "Close the detail, or clear the filter"),
+        command("inspector.let_go", "escape", "let_go", "Let go", "Free the cursor from its rule"),
+        hinted("inspector.next_rule", "right", "follow(1)", "Next rule", "In the detail view"),
+        command("inspector.previous_rule", "left", "follow(-1)", "Previous rule"),
+        hinted("inspector.filter", "slash", "filter", "Filter", "By state, pattern, verdict or any column"),
         hinted("inspector.next", "v", "turn(1)", "View", "The next tab"),
         command("inspector.previous", "V", "turn(-1)", "Previous view"),
-        hinted(
-            "inspector.filter",
-            "slash",
-            "filter",
-            "Filter",
-            "By action, state, pattern, verdict, [M], [A] or a comparison such as numerosity>10",
-        ),
-        hinted("inspector.back", "escape", "back", "Back", "Close the detail, or clear the filter"),
-        command("inspector.filters", "F", "filter_menu", "Common filters…"),
+        hinted("inspector.next_population", "]", "population(1)", "Next population"),
+        command("inspector.previous_population", "[", "population(-1)", "Previous population"),
+        hinted("inspector.dominant", "d", "dominant", "Dominant", "The dominant classifiers"),
         hinted("inspector.watch", "m", "watch_rule", "Watch", "Record this rule's life history"),
         hinted("inspector.compare", "c", "compare", "Compare…", "With a snapshot, or with this moment"),
         hinted("inspector.export", "e", "export", "Export…", "The rows of this view, as CSV"),
-        command("inspector.dominant", "d", "dominant", "Dominant", "The dominant classifiers"),
-        hinted(
-            "inspector.next_population",
-            "]",
-            "population(1)",
-            "Population",
-            "The next population of a hierarchy",
-        ),
-        command("inspector.previous_population", "[", "population(-1)", "Previous population"),
+        hinted("inspector.filters", "F", "filter_menu", "Filters…", "[M], [A] and other common ones"),
     ]
     DEFAULT_CSS = """
     InspectorPane {
@@ -70,6 +62,7 @@ class InspectorPane(Pane):
         Page { height: 4; border-top: solid $border-blurred; }
         &.short Table { height: 5; }
         &.short Page, &.open Page { height: 1fr; }
+        &.open Page { border-top: none; }
         &.typing Page { height: 9; }
         &.beside > Container { layout: horizontal; }
         &.beside Page { width: 64; height: 1fr; border-top: none; border-left: solid $border-blurred; }
@@ -158,7 +151,7 @@ class InspectorPane(Pane):
 
     def _words(self) -> Iterable[Block]:
         if self.sheet is self._rules and self._rules.problem:
-            yield Text.assemble((f"✗ {self._rules.problem}", self.palette.warning))
+            yield Text.assemble((f"✗ {plain(self._rules.problem)}", self.palette.warning))
         if self._filter.typing:
             yield from filter_help(self.palette)
         elif self._shown:
@@ -167,9 +160,8 @@ class InspectorPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
             return self._opened or self._filter.display or self.sheet is not self._rules
-        if self._filter.typing:
-            return False
-        return action != "population" or self._populations.display
+        applies = {"population": self._populations.display, "follow": self._opened}
+        return not self._filter.typing and applies.get(action, True)
 
     # Moving about
 
@@ -191,6 +183,14 @@ class InspectorPane(Pane):
     def action_population(self, by: int) -> None:
         if run := self.session.run:
             self.session.select_population((self.session.population + by) % len(run.population_names))
+
+    def action_let_go(self) -> None:
+        self.sheet.table.pin(None)
+        self._page.redraw()
+        self.session.select_rule(None)
+
+    def action_follow(self, by: int) -> None:
+        self.sheet.table.action_move(by)
 
     def action_back(self) -> None:
         if self._opened:
@@ -270,7 +270,6 @@ class InspectorPane(Pane):
 
     @work
     async def action_export(self) -> None:
-
         if not (self._shown and len(self.sheet.table.rows)):
             self.notify("There are no rows to export.", severity="warning")
             return

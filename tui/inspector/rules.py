@@ -11,6 +11,7 @@ from rich.text import Text
 
 from tui.inspector import detail
 from tui.inspector.sheet import Sheet
+from tui.pane import Pane
 from tui.session import Session
 from tui.theme import Palette
 from tui.widgets.diagnosis import diagnosis
@@ -25,6 +26,8 @@ from xcs_core.numbers import counted, number, percent
 from xcs_core.rules import Classifier
 
 FINE_THRESHOLD = 1e-3  # under it, four decimals would not tell accurate rules from the rest
+NARROW = 70
+ABBREVIATIONS = {"! over-general": "! over-gen.", "· over-specific": "· over-spec.", "  inexperienced": "  inexper."}
 
 
 @lru_cache(3)
@@ -32,7 +35,7 @@ def _values(analysis: Analysis) -> Callable[[str], NDArray[Any]]:
     return cache(analysis.column)
 
 
-def columns(analysis: Analysis, colours: Palette) -> list[Column]:
+def columns(analysis: Analysis, colours: Palette, narrow: bool) -> list[Column]:
     """A rule's own columns, with the analysis's among them."""
     view, values = analysis.view, _values(analysis)
     fine = view.parameters.error_threshold < FINE_THRESHOLD
@@ -40,7 +43,8 @@ def columns(analysis: Analysis, colours: Palette) -> list[Column]:
     width = payoff_width(view.solution.payoffs)
 
     def verdicts(rows: Rows, _width: int) -> list[Segment]:
-        return [Segment(*detail.verdict(analysis, row, colours)) for row in rows.tolist()]
+        found = (detail.verdict(analysis, row, colours) for row in rows.tolist())
+        return [Segment(ABBREVIATIONS.get(text, text) if narrow else text, style) for text, style in found]
 
     def found(name: str, heading: str, width: int, spell: Callable[[Any], str], priority: int) -> Column:
         return column_of(name, heading, width, partial(values, name), spell, priority)
@@ -50,7 +54,7 @@ def columns(analysis: Analysis, colours: Palette) -> list[Column]:
         found("payoff_min", "true min", width, number, 12),
         found("payoff_max", "true max", width, number, 12),
         *own[3:7],
-        Column("verdict", "verdict", 15, verdicts, partial(values, "verdict"), 3, text=True),
+        Column("verdict", "verdict", 12 if narrow else 15, verdicts, partial(values, "verdict"), 3, text=True),
         found("vote", "vote", 4, percent, 7),
         found("states", "states", 4, whole, 8),
         found("wildcards", "#", 4, str, 16),
@@ -75,7 +79,6 @@ class RuleSheet(Sheet):
         ]
 
     def show(self) -> str:
-
         analysis, run = self.analysis, self.session.run
         rules, sets = analysis.view.rules, {}
         if run and run.step and (step := run.step.step).population == run.population:
@@ -90,8 +93,13 @@ class RuleSheet(Sheet):
         self.table.empty = (
             "No rule passes the filter." if len(rules) else "No rules yet: the first step makes some."
         )
-        self.table.show(rules, rows, columns(analysis, self.colours))
+        self._list(rows)
         return ("" if rows is None else f"{len(rows):,} of ") + counted(len(rules), "rule")
+
+    def _list(self, rows: Rows | None) -> None:
+        narrow = self.table.query_ancestor(Pane).size.width < NARROW
+        now = self.session.run.time if self.session.run else None
+        self.table.show(self.analysis.view.rules, rows, columns(self.analysis, self.colours, narrow), now)
 
     def summary(self) -> Iterator[Block]:
         if self.table.row is not None:
@@ -104,7 +112,6 @@ class RuleSheet(Sheet):
             yield from detail.describe(self.table.app, self.analysis, rule)
 
     def export(self) -> dict[str, list[Any]]:
-
         return rule_table(self.analysis, self.table.rows)
 
     @property
@@ -128,7 +135,7 @@ class DominantSheet(RuleSheet):
         analysis = self.analysis
         rows = np.array([each.row for each in analysis.dominant], np.intp)
         self.table.empty = "No rule is dominant."
-        self.table.show(analysis.view.rules, rows, columns(analysis, self.colours))
+        self._list(rows)
         return f"{len(rows):,} dominant"
 
     def detail(self) -> Iterator[Block]:

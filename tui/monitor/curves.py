@@ -97,7 +97,8 @@ class Curves:
         levels = [Series("", 0, optimum, colour, Mark.LEVEL) for optimum, colour in others.items()]
         if math.isfinite(optimum := self.optimal_steps):
             levels.append(Series(f"optimum {number(optimum)}", 0, optimum, self.colours.good, Mark.LEVEL))
-        return self._chart("Steps to the end", "steps", "exploit", levels)
+        chart = self._chart("Steps to the end", "steps", "exploit", levels)
+        return replace(chart, y_holds=(0.9 * optimum, 1.2 * optimum))
 
     def error(self) -> Chart:
         curve, colours = self._present, self.colours

@@ -52,7 +52,7 @@ class MonitorPane(Pane, can_focus=True):
     DEFAULT_CSS = """
     MonitorPane {
         & > Grid { height: 1fr; grid-gutter: 0 2; padding: 0 1; }
-        & > Grid > Page { height: 1fr; padding-top: 1; }
+        & > Grid > Page { height: 1fr; }
     }
     """
 
@@ -118,7 +118,7 @@ class MonitorPane(Pane, can_focus=True):
             self._draw([plot for plot in self.shown if plot.over_trials], self._curves())
         if changes & (Change.ANALYSIS | Change.THEME):
             analysis = session.analysis
-            states = analysis and States(analysis, self.palette, analysis in self._with_optimal)
+            states = States(analysis, self.palette, analysis in self._with_optimal) if analysis else None
             self._draw([plot for plot in self.shown if not plot.over_trials], states)
             self._headline.redraw()
             self._report.redraw()
@@ -166,7 +166,7 @@ class MonitorPane(Pane, can_focus=True):
             words.truncate(
                 self._headline.size.width * (self._headline.size.height - 1) - 2, overflow="ellipsis"
             )
-        yield from (after, words) if in_full else (words, after)
+        yield from (Text.assemble(("Diagnosis", "bold"), after), words) if in_full else (words, after)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "switch":

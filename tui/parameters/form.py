@@ -18,7 +18,6 @@ from tui.theme import palette
 from tui.views import Setup
 from tui.widgets.page import Block, Page
 from worlds.errors import InputError
-from worlds.hierarchy import flat
 from worlds.model import World
 from worlds.text import plain
 from xcs_core.parameters import configure
@@ -86,14 +85,14 @@ class ParameterForm(Dialog[Setup]):
     def _automatic(self) -> str:
         """What auto comes to for the field under the cursor, where that is one number."""
         field, world = self._fields.field, self._world
-        if (
-            field not in ("population_size", "max_steps")
-            or self.draft.agent != "flat"
-            or not world.from_start
-        ):
+        if field not in ("population_size", "max_steps") or self.draft.agent != "flat":
             return ""
+        try:
+            hierarchy = flat(world)
+        except InputError:
+            return ""  # an unfinished world has no size yet
         unset = configure(self.draft.setup.parameters, **{field: None})
-        size = population_size(world, unset) if field == "population_size" else max_steps(flat(world), unset)
+        size = population_size(world, unset) if field == "population_size" else max_steps(hierarchy, unset)
         return f" In this world auto is {size:,}."
 
     def _redraw(self) -> None:

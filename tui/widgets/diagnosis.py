@@ -11,7 +11,6 @@ from xcs_core.analysis import Analysis, Health
 
 
 def diagnosis(app: App[Any], analysis: Analysis, in_full: bool) -> Text:
-
     colours = palette(app)
     sign, style = {
         Health.HEALTHY: ("✓", colours.good),

@@ -28,7 +28,7 @@ def fraction(value: float) -> str:
     return f"{value:.4f}" if abs(value) < 9.999 else number(value, 2)
 
 
-def whole(value: int) -> str:
+def whole(value: float) -> str:
     return str(value) if value < 10_000 else compact(value)
 
 
@@ -109,10 +109,17 @@ class RuleTable(Table):
     rules: Rules | None = None
     held: Classifier | None = None  # the pinned rule, as it was last seen
 
-    def show(self, rules: Rules, listed: Rows | None = None, columns: Sequence[Column] = ()) -> None:
+    def show(
+        self, rules: Rules, listed: Rows | None = None, columns: Sequence[Column] = (), now: int | None = None
+    ) -> None:
+        """`now` is the run's clock, which goes back when the user steps back."""
         self.held, self.rules = self._pinned_rule(), rules
-        alive = self.pinned in rules.column("id")
-        self.lost = f"{self.held} {'is no longer in this list' if alive else 'was deleted'}"
+        if self.pinned is None or self.pinned in rules.column("id"):
+            self.lost = f"{self.held} is no longer in this list"
+        elif self.held and now is not None and now <= self.held.birth_step:
+            self.lost = f"{self.held} is not born yet"
+        else:
+            self.lost = f"{self.held} was deleted"
         self.show_rows(columns or rule_columns(rules), rules.column("id"), listed)
 
     @property

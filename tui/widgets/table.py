@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,26 +34,33 @@ class Column:
     widest: int = 0  # if given, the column takes spare room up to this width
 
 
-def fit(columns: Sequence[Column], width: int, needed: str) -> list[tuple[Column, int]]:
-    """The columns that there is room for, with their widths. The `needed` one is always among them."""
-    widths: dict[str, int] = {}
+class Slot(NamedTuple):
+    column: Column
+    gap: int  # before it
+    width: int
+
+    def holding(self, text: str) -> str:
+        if (length := cell_len(text)) > self.width:
+            return " " * self.gap + set_cell_size(text, self.width - 1) + "…"
+        padding = " " * (self.width - length)
+        return " " * self.gap + (text + padding if self.column.text else padding + text)
+
+
+def fit(columns: Sequence[Column], room: int, needed: str) -> list[Slot]:
+    """The columns that there is room for. The `needed` one is always among them."""
+    slots: dict[str, Slot] = {}
     for column in sorted(columns, key=lambda column: (column.name != needed, column.priority)):
-        least = max(column.width, cell_len(column.heading) + (column.name == needed))
-        if sum(widths.values()) + len(widths) + least <= width:
-            widths[column.name] = least
-    spare = width + 1 - sum(widths.values()) - len(widths)
-    shown = [column for column in columns if column.name in widths]
-    for column in shown:
-        growth = max(0, min(spare, column.widest - widths[column.name]))
-        widths[column.name] += growth
-        spare -= growth
-    return [(column, widths[column.name] + (spare >= len(shown))) for column in shown]
-
-
-def _aligned(text: str, width: int, left: bool) -> str:
-    if (length := cell_len(text)) > width:
-        return set_cell_size(text, width - 1) + "…"
-    return text + " " * (width - length) if left else " " * (width - length) + text
+        gap = 2 if column.text and column is not columns[0] else 1
+        width = max(column.width, cell_len(column.heading) + (column.name == needed))
+        if gap + width <= room:
+            slots[column.name], room = Slot(column, gap, width), room - gap - width
+    shown = []
+    for slot in (slots[column.name] for column in columns if column.name in slots):
+        growth = max(0, min(room, slot.column.widest - slot.width))
+        shown.append(slot._replace(width=slot.width + growth))
+        room -= growth
+    airy = shown[:1] + [slot._replace(gap=2) for slot in shown[1:]]
+    return airy if sum(slot.gap == 1 for slot in shown[1:]) <= room else shown
 
 
 class Table(Scrolled, can_focus=True):
@@ -71,7 +78,7 @@ class Table(Scrolled, can_focus=True):
         command("table.left", "left", "sort_beside(-1)", "Sort by the column to the left"),
         hinted("table.right", "right", "sort_beside(1)", "Sort", "By the column to the right"),
         command("table.reverse", "i", "reverse", "Invert the order"),
-        hinted("table.choose", "enter", "choose", "Detail", "Open the row under the cursor"),
+        hinted("table.choose", "enter", "choose", "Open", "The row under the cursor"),
     ]
 
     class Moved(Message):
@@ -90,7 +97,7 @@ class Table(Scrolled, can_focus=True):
         self.empty = ""  # said when there are no rows
         self.lost = ""  # said in place of the pinned row, when it is not listed
         self._ids = self._listed = self.rows
-        self._cursor = self.top = 0
+        self._cursor = 0
         self._gap = False  # the pinned row is not listed, and a line at the cursor stands for it
 
     @property
@@ -124,12 +131,9 @@ class Table(Scrolled, can_focus=True):
         rows = self._listed
         if column := next((column for column in self.columns if column.name == self.sort), None):
             keys = column.keys()[rows]
-            if keys.dtype.kind != "f":
-                keys = (
-                    keys.astype(float)
-                    if keys.dtype.kind in "biu"
-                    else np.unique(keys, return_inverse=True)[1]
-                )
+            keys = (
+                keys.astype(float) if keys.dtype.kind in "biuf" else np.unique_inverse(keys).inverse_indices
+            )
             # Ties go by id, or they would change places as the engine moves its rules about.
             rows = rows[np.lexsort((self._ids[rows], -keys if self.descending else keys))]
         self.rows, before = rows, self._cursor
@@ -141,32 +145,31 @@ class Table(Scrolled, can_focus=True):
             self.reveal(self._cursor)
         self.redraw()
 
-    def _fitted(self) -> list[tuple[Column, int]]:
-        return fit(self.columns, self.size.width - 2, self.sort)
+    def _slots(self) -> list[Slot]:
+        return fit(self.columns, self.size.width - 1, self.sort)
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        colours, fitted = palette(self.app), self._fitted()
-        self.needed = [column.name for column, _ in fitted]
+        colours, slots = palette(self.app), self._slots()
+        self.needed = [slot.column.name for slot in slots]
         heading = []
-        for column, room in fitted:
+        for slot in slots:
+            column = slot.column
             arrow = ("▼" if self.descending else "▲") * (column.name == self.sort)
-            text = _aligned(
-                column.heading + arrow if column.text else arrow + column.heading, room, column.text
-            )
-            heading.append(Segment(f" {text}", colours.heading if arrow else colours.muted))
+            text = column.heading + arrow if column.text else arrow + column.heading
+            heading.append(Segment(slot.holding(text), colours.heading if arrow else colours.muted))
         if not self.length:
             return [heading, [], [Segment(self.empty.center(width), colours.muted)]]
 
         places = np.array(self.in_sight())
         real = places[places != self._cursor] if self._gap else places
         rows = self.rows[real - (self._gap & (real > self._cursor))]
-        cells = zip(*(column.cells(rows, room) for column, room in fitted), strict=True)
+        cells = zip(*(slot.column.cells(rows, slot.width) for slot in slots), strict=True)
         lines = []
         for place in places.tolist():
             if self._gap and place == self._cursor:
                 line = [Segment(f" {self.lost}", colours.warning)]
             else:
-                line = self._line(next(cells, ()), fitted)
+                line = self._line(next(cells, ()), slots)
             if place == self._cursor:
                 text = set_cell_size("".join(segment.text for segment in line)[1:], width - 2)
                 line = [Segment(f"▸{text}", colours.cursor if self.has_focus else Style(bold=True))]
@@ -174,11 +177,10 @@ class Table(Scrolled, can_focus=True):
         return [heading, *self.with_scrollbar(lines)]
 
     @staticmethod
-    def _line(cells: Sequence[Cell], fitted: list[tuple[Column, int]]) -> Line:
+    def _line(cells: Sequence[Cell], slots: list[Slot]) -> Line:
         segments = (Segment(cell) if isinstance(cell, str) else cell for cell in cells)
         return [
-            Segment(" " + _aligned(segment.text, room, column.text), segment.style)
-            for segment, (column, room) in zip(segments, fitted, strict=True)
+            Segment(slot.holding(cell.text), cell.style) for cell, slot in zip(segments, slots, strict=True)
         ]
 
     def _go(self, place: int) -> None:
@@ -227,8 +229,8 @@ class Table(Scrolled, can_focus=True):
             self._go(place)
 
     def _sort_at(self, x: int) -> None:
-        for column, room in self._fitted():
-            if (x := x - room - 1) < 0:
+        for column, gap, width in self._slots():
+            if (x := x - gap - width) < 0:
                 self.sort_by(column.name, not (self.descending if column.name == self.sort else column.text))
                 return
 

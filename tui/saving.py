@@ -73,9 +73,9 @@ async def save(app: App[Any], session: Session, rename: bool) -> None:
     elif kind == "dot":
         from worlds.dot import to_dot
 
-        await _export(app, session, "Save the graph", ".dot", lambda: to_dot(world))
+        await export(app, session, "Save the graph", ".dot", lambda: to_dot(world))
     elif kind == "svg":
-        await _export(app, session, "Save the screen", ".svg", lambda: screen)
+        await export(app, session, "Save the screen", ".svg", lambda: screen)
 
 
 async def ask_path(app: App[Any], title: str, stem: str, suffix: str) -> Path | None:
@@ -113,11 +113,13 @@ async def _save_world(app: App[Any], session: Session, rename: bool) -> bool:
     return await _write(app, session, path, session.save_world)
 
 
-async def _export(app: App[Any], session: Session, title: str, suffix: str, text: Callable[[], str]) -> None:
+async def export(
+    app: App[Any], session: Session, title: str, suffix: str, text: Callable[[], str], stem: str = ""
+) -> None:
     async def write(path: Path) -> None:
         await session.aside(lambda: write_atomically(path, text().encode()))
 
-    await _write(app, session, await ask_path(app, title, session.world.name, suffix), write)
+    await _write(app, session, await ask_path(app, title, stem or session.world.name, suffix), write)
 
 
 async def _write(

@@ -19,7 +19,7 @@ from tui.views import load_run
 from tui.widgets.diagnosis import offers
 from tui.widgets.page import Block
 from tui.widgets.rule_table import action_column, column_of, condition_column, fraction, payoff_width, whole
-from tui.widgets.table import Column, Table
+from tui.widgets.table import Column, Rows, Table
 from worlds.bits import Patterns
 from worlds.errors import InputError
 from worlds.text import plain
@@ -188,11 +188,11 @@ class ChangeSheet(Sheet):
         sign = ("  ✓ ", colours.good) if change.is_right else ("  ✗ ", colours.bad)
         return Text.assemble(sign, plain(f"state {change.state}: action {before} → {after}"))
 
-    def export(self) -> dict[str, list[Any]]:
-        if isinstance(changes := self.prepare(self.analysis), str):
+    def export(self, analysis: Analysis, rows: Rows) -> dict[str, list[Any]]:
+        if isinstance(changes := self.prepare(analysis), str):
             return {}
         columns = {"condition": changes.rules.column("condition")} | changes.columns
-        return {name: values[self.table.rows].tolist() for name, values in columns.items()}
+        return {name: values[rows].tolist() for name, values in columns.items()}
 
     @property
     def rule(self) -> Classifier | None:

@@ -17,6 +17,7 @@ from tui.widgets.page import Block
 from tui.widgets.rule_table import CONDITION_WIDTH, action_column, column_of, payoff_width, shortened
 from tui.widgets.table import Cell, Column, Rows, Table
 from worlds.text import plain
+from xcs_core.analysis import Analysis
 from xcs_core.analysis.tables import coverage_table
 from xcs_core.numbers import compact, counted, number, percent
 from xcs_core.rules import Classifier
@@ -127,10 +128,10 @@ class CoverageSheet(Sheet):
                 figures = f" {rule.numerosity:>5}× {number(rule.prediction):>10}  "
                 yield Text.assemble(shortened(rule.condition, 24), figures, (label, style or ""))
 
-    def export(self) -> dict[str, list[Any]]:
+    def export(self, analysis: Analysis, rows: Rows) -> dict[str, list[Any]]:
         # That table has the same rows, in the order of their numbers.
-        order = np.searchsorted(np.sort(self.table.rows), self.table.rows).tolist()
-        return {name: [values[at] for at in order] for name, values in coverage_table(self.analysis).items()}
+        order = np.searchsorted(np.sort(rows), rows).tolist()
+        return {name: [values[at] for at in order] for name, values in coverage_table(analysis).items()}
 
     @property
     def rule(self) -> Classifier | None:

@@ -12,8 +12,9 @@ from tui.session import Session
 from tui.widgets.diagnosis import offers
 from tui.widgets.page import Block
 from tui.widgets.rule_table import column_of, condition_column, whole
-from tui.widgets.table import Table
+from tui.widgets.table import Rows, Table
 from worlds.bits import Patterns
+from xcs_core.analysis import Analysis
 from xcs_core.rules import Classifier
 
 
@@ -51,10 +52,10 @@ class HistorySheet(Sheet):
         more = offers(self.table.app, ("inspector.watch", "on any other rule adds it."))
         yield Text.assemble(("Fully general rules are always watched. ", self.colours.muted), more)
 
-    def export(self) -> dict[str, list[Any]]:
+    def export(self, analysis: Analysis, rows: Rows) -> dict[str, list[Any]]:
         table: dict[str, list[Any]] = {"condition": [], "action": []}
-        for row in self.table.rows:
-            history = self.analysis.view.histories[row]
+        for row in rows:
+            history = analysis.view.histories[row]
             table["condition"] += [history.condition] * len(history.trial)
             table["action"] += [history.action] * len(history.trial)
             for name, values in history.columns().items():

@@ -1,6 +1,7 @@
 """The inspector: tabs of tables over the selected population, with a filter and a detail view."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -18,14 +19,13 @@ from tui.inspector.rules import DominantSheet, RuleSheet
 from tui.inspector.sheet import Sheet
 from tui.keys import command, hinted
 from tui.pane import Pane
-from tui.saving import ask_path
+from tui.saving import export
 from tui.session import Session
 from tui.views import Change
 from tui.widgets.page import Block, Page
 from tui.widgets.table import Table
 from tui.widgets.tabs import Tabs
 from worlds.text import plain
-from worlds.storage import write_atomically
 from xcs_core.analysis import Analysis
 from xcs_core.analysis.tables import to_csv
 
@@ -274,11 +274,6 @@ class InspectorPane(Pane):
             self.notify("There are no rows to export.", severity="warning")
             return
         # Taken first: the run goes on while the user thinks of a name.
-        table, stem = self.sheet.export(), f"{self.session.world.name}-{self.sheet.TITLE.lower()}"
-        if path := await ask_path(self.app, "Export as CSV", stem, ".csv"):
-
-            async def write() -> None:
-                await self.session.aside(lambda: write_atomically(path, to_csv(table).encode()))
-                self.notify(f"Saved {path}")
-
-            self.session.spawn(write())
+        table = partial(self.sheet.export, self.sheet.analysis, self.sheet.table.rows)
+        stem = f"{self.session.world.name}-{self.sheet.TITLE.lower()}"
+        await export(self.app, self.session, "Export as CSV", ".csv", lambda: to_csv(table()), stem)

@@ -27,7 +27,11 @@ from xcs_core.rules import Classifier
 
 FINE_THRESHOLD = 1e-3  # under it, four decimals would not tell accurate rules from the rest
 NARROW = 70
-ABBREVIATIONS = {"! over-general": "! over-gen.", "· over-specific": "· over-spec.", "  inexperienced": "  inexper."}
+ABBREVIATIONS = {
+    "! over-general": "! over-gen.",
+    "· over-specific": "· over-spec.",
+    "  inexperienced": "  inexper.",
+}
 
 
 @lru_cache(3)
@@ -54,7 +58,9 @@ def columns(analysis: Analysis, colours: Palette, narrow: bool) -> list[Column]:
         found("payoff_min", "true min", width, number, 12),
         found("payoff_max", "true max", width, number, 12),
         *own[3:7],
-        Column("verdict", "verdict", 12 if narrow else 15, verdicts, partial(values, "verdict"), 3, text=True),
+        Column(
+            "verdict", "verdict", 12 if narrow else 15, verdicts, partial(values, "verdict"), 3, text=True
+        ),
         found("vote", "vote", 4, percent, 7),
         found("states", "states", 4, whole, 8),
         found("wildcards", "#", 4, str, 16),
@@ -111,8 +117,8 @@ class RuleSheet(Sheet):
         if rule := self.rule:
             yield from detail.describe(self.table.app, self.analysis, rule)
 
-    def export(self) -> dict[str, list[Any]]:
-        return rule_table(self.analysis, self.table.rows)
+    def export(self, analysis: Analysis, rows: Rows) -> dict[str, list[Any]]:
+        return rule_table(analysis, rows)
 
     @property
     def rule(self) -> Classifier | None:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from tui.session import Session
 from tui.theme import Palette, palette
 from tui.widgets.page import Block
-from tui.widgets.table import Table
+from tui.widgets.table import Rows, Table
 from xcs_core.analysis import Analysis
 from xcs_core.rules import Classifier
 
@@ -40,8 +40,8 @@ class Sheet:
     def detail(self) -> Iterable[Block]:
         raise NotImplementedError
 
-    def export(self) -> dict[str, list[Any]]:
-        """The listed rows, in their order, by column."""
+    def export(self, analysis: Analysis, rows: Rows) -> dict[str, list[Any]]:
+        """These rows by column. Called in another thread."""
         raise NotImplementedError
 
     @property

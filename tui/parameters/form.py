@@ -18,6 +18,7 @@ from tui.theme import palette
 from tui.views import Setup
 from tui.widgets.page import Block, Page
 from worlds.errors import InputError
+from worlds.hierarchy import flat
 from worlds.model import World
 from worlds.text import plain
 from xcs_core.parameters import configure

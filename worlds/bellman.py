@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from worlds.dynamics import Dynamics
 from worlds.graph import strong_components
+from worlds.linear import FLOAT_TOLERANCE, Row, eliminate, elimination_order, factorise
 
 ZERO, ONE = Decimal(0), Decimal(1)
-FLOAT_TOLERANCE = Decimal("1e-11")
 
 
 def as_typed(number: float) -> Decimal:
@@ -36,30 +36,39 @@ class Bellman:
         self,
         dynamics: Dynamics,
         rewards: NDArray[np.float64],
-        discount: Decimal,
+        discount: float,
         slip: float,
         choices: Sequence[Sequence[int]],
     ) -> None:
         self.actions, self.choices, self.successors = dynamics.actions, choices, dynamics.successors
         self.certain = dynamics.deterministic and not slip
+        components = strong_components(self.successors)
+        loops = [] if self.certain else [states for states in components if len(states) > 1]
+        self.orders = {states[0]: elimination_order(self.successors, states) for states in loops}
+        in_floats = None in self.orders.values()
+        # A discount of 1 is solved as the limit of 1 − leak, so that endless loops can still be compared.
+        self.leak = 1 - as_typed(discount) or Decimal("1e-14" if in_floats else "1e-40")
+        # Relative differences below this are rounding.
+        self.tolerance = FLOAT_TOLERANCE if in_floats else ONE.scaleb(8 - getcontext().prec) / self.leak
+        gamma = as_typed(discount) if as_typed(discount) < 1 else 1 - self.leak
+
         self.grip, self.stray = 1 - as_typed(slip), as_typed(slip) / dynamics.actions
         self.first: list[int] = dynamics.first.tolist()
         self.target: list[int] = dynamics.target.tolist()
         self.reward: list[Decimal]  # expected, for each pair of a state and an action
         self.weight: list[Decimal]  # discount × probability, for each outcome
         if dynamics.deterministic:
-            self.reward, self.weight = _decimals(rewards).tolist(), [discount] * len(self.target)
+            self.reward, self.weight = _decimals(rewards).tolist(), [gamma] * len(self.target)
         else:
             chance = _decimals(dynamics.probability)
             chance /= np.add.reduceat(chance, dynamics.first[:-1])[dynamics.pair]
             self.reward = np.add.reduceat(chance * _decimals(rewards), dynamics.first[:-1]).tolist()
-            self.weight = (chance * np.array(discount)).tolist()
+            self.weight = (chance * np.array(gamma)).tolist()
 
-        self.tolerance = ONE.scaleb(10 - getcontext().prec)  # relative differences below it are rounding
         self.values = [ZERO] * len(choices)
         self.policy = [actions[0] for actions in choices]
         terminal = dynamics.terminal.tolist()
-        for component in strong_components(self.successors):
+        for component in components:
             if len(component) > 1:
                 self._solve_loop(component)
             elif not terminal[component[0]]:
@@ -108,8 +117,6 @@ class Bellman:
                 for target in self.target[self.first[pair] : self.first[pair + 1]]:
                     if target != state and target in entries:
                         entries[target].append(pair)
-        if not self.certain:
-            self.tolerance = FLOAT_TOLERANCE
         tried = set()
         while (policy := tuple(self.policy[state] for state in component)) not in tried:
             tried.add(policy)
@@ -121,9 +128,7 @@ class Bellman:
 
     def _improve(self, entries: dict[int, list[int]]) -> None:
         """One sweep, best state first as in Dijkstra's search, so that good news travels the whole way."""
-        offers = {
-            state: [self.backup(pair) for pair in self._pairs(state)] for state in entries
-        }  # each action's payoff so far
+        offers = {state: [self.backup(pair) for pair in self._pairs(state)] for state in entries}
         best = {state: max(offers[state][action] for action in self.choices[state]) for state in entries}
         heap = [(-payoff, state) for state, payoff in best.items()]
         heapify(heap)
@@ -163,31 +168,23 @@ class Bellman:
                 self.values[state] = self.backup(pair)
 
     def _evaluate_chances(self, component: list[int]) -> None:
-        """The policy's values where chance moves form loops: a sparse linear system, in floating point."""
-        from scipy.sparse import coo_array, eye_array
-        from scipy.sparse.linalg import splu
-
-        place = {state: at for at, state in enumerate(component)}
-        rows, columns, weights, known = [], [], [], []
-        for at, state in enumerate(component):
-            total = ZERO
+        """The policy's values where chance moves form loops: a system of linear equations."""
+        weights: dict[int, Row] = {state: {} for state in component}
+        known = dict.fromkeys(component, ZERO)
+        for state, inside in weights.items():
             for action, pair in enumerate(self._pairs(state)):
                 share = self.stray + self.grip if action == self.policy[state] else self.stray
                 if not share:
                     continue
-                total += share * self.reward[pair]
+                known[state] += share * self.reward[pair]
                 for row in self._rows(pair):
-                    if self.target[row] in place:
-                        rows.append(at)
-                        columns.append(place[self.target[row]])
-                        weights.append(share * self.weight[row])
+                    target, weight = self.target[row], share * self.weight[row]
+                    if target in weights:
+                        inside[target] = inside.get(target, ZERO) + weight
                     else:
-                        total += share * self.weight[row] * self.values[self.target[row]]
-            known.append(total)
-        size, scale = len(component), max(map(abs, known)) or ONE
-        moves = coo_array((np.array(weights, np.float64), (rows, columns)), shape=(size, size))
-        # Pivots on the diagonal only ever add terms of one sign, which keeps tiny values right.
-        factors = splu((eye_array(size) - moves).tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0)
-        solved = factors.solve(np.array([total / scale for total in known], np.float64))
-        for state, value in zip(component, solved.tolist(), strict=True):
-            self.values[state] = Decimal(repr(value)) * scale
+                        known[state] += weight * self.values[target]
+        order = self.orders[component[0]]
+        for state, value in (
+            eliminate(weights, known, order) if order else factorise(weights, known)
+        ).items():
+            self.values[state] = value

@@ -1,7 +1,6 @@
 """The world file: JSON that people also write by hand."""
 
 import json
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from msgspec import Struct, field
 from worlds import limits
 from worlds.errors import InputError, suggestion
 from worlds.model import Edge, Grid, Segment, State, World, binary, bits_for
-from worlds.storage import read_bytes, write_atomically
+from worlds.storage import is_file, read_bytes, write_atomically
 from worlds.text import plain
 from worlds.validation import require_valid
 
@@ -96,6 +95,8 @@ def from_document(obj: Any, name: str = "untitled") -> World:
         document = msgspec.convert(obj, _Document, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(_explain(str(error))) from None
+    except UnicodeEncodeError as error:
+        raise InputError(f"{error.object[:40]!r} holds half of a character. Type it again.") from None
     limits.require_size(len(document.states), document.actions)
     given = next((state.message for state in document.states if state.message is not None), None)
     bits = len(given) if given else bits_for(len(document.states))
@@ -156,7 +157,7 @@ def save_world(world: World, path: str | Path) -> None:
 
 def is_snapshot(path: str | Path) -> bool:
     """Whether this names a snapshot, and not a world. It only looks for the format's name."""
-    return os.path.isfile(path) and bool(_SNAPSHOT_FORMAT.search(read_bytes(path)))  # noqa: PTH113
+    return is_file(path) and bool(_SNAPSHOT_FORMAT.search(read_bytes(path)))
 
 
 def _require_format(obj: Any) -> None:

@@ -1,9 +1,9 @@
 """A grid cell for every state, for worlds that were written without any."""
 
-from collections import defaultdict
+from itertools import groupby
 from statistics import median_low
 
-from worlds.graph import distances, strong_components
+from worlds.graph import distances
 from worlds.model import World
 
 Cell = tuple[int, int]
@@ -14,7 +14,7 @@ def positions(world: World) -> list[Cell]:
     given = {place: state.position for place, state in enumerate(world.states) if state.position is not None}
     if len(set(given.values())) == len(world.states):
         return list(given.values())
-    cells = _beside_neighbours(world, given) if given else _in_layers(world)
+    cells = _beside_neighbours(world, given or _in_layers(world))
     return [cells[place] for place in range(len(world.states))]
 
 
@@ -47,7 +47,8 @@ def _beside_neighbours(world: World, given: dict[int, Cell]) -> dict[int, Cell]:
             for neighbours, shift in ((dynamics.successors[place], 1), (dynamics.predecessors[place], -1)):
                 for neighbour in neighbours:
                     if neighbour not in cells:
-                        cells[neighbour] = board.take(x + shift, y)
+                        free = (x + side for side in (shift, -shift) if (x + side, y) not in board.below)
+                        cells[neighbour] = board.take(next(free, x), y)
                         queue.append(neighbour)
 
     spread(list(given))
@@ -59,53 +60,30 @@ def _beside_neighbours(world: World, given: dict[int, Cell]) -> dict[int, Cell]:
 
 
 def _in_layers(world: World) -> dict[int, Cell]:
-    """Left to right, with the main route along the top row and each other state near those that feed it."""
-    predecessors, board = world.dynamics.predecessors, _Board()
-    column = _columns(world)
-    cells = {place: board.take(column[place], 0) for place in _main_route(world)}
-    spanned = (
-        range(min(column[place] for place in cells), max(column[place] for place in cells) + 1)
-        if cells
-        else ()
-    )
-    layers = defaultdict(list)
-    for place in range(len(world.states)):
-        if place not in cells:
-            layers[column[place]].append(place)
-    for x in sorted(layers):
-        wanted = {
-            place: median_low([cells[source][1] for source in predecessors[place] if source in cells] or [0])
-            for place in layers[x]
-        }
-        for place in sorted(wanted, key=wanted.__getitem__):
-            cells[place] = board.take(x, max(wanted[place], int(x in spanned)))
-    return cells
+    """A column for each distance from the goal, with a start's way to it along the top row."""
+    states, dynamics, board = world.states, world.dynamics, _Board()
+    merit = [
+        (state.terminal, state.reward, 0 if state.terminal else world.from_start.get(at, -1))
+        for at, state in enumerate(states)
+    ]
+    best = max(merit)
+    goals = [place for place in range(len(states)) if merit[place] == best]
+    moves = distances(dynamics.predecessors, goals if best[0] else goals[:1])
+    width = max(moves.values())
 
+    def onward(place: int) -> list[int]:
+        return [target for target in dynamics.successors[place] if moves.get(target) == moves[place] - 1]
 
-def _columns(world: World) -> dict[int, int]:
-    """Every edge runs to the right unless it is part of a loop, where columns count moves from the way in."""
-    successors = world.dynamics.successors
-    earliest = [0] * len(successors)
-    column: dict[int, int] = {}
-    for component in reversed(strong_components(successors)):
-        entry = min(component, key=lambda place: (world.from_start.get(place, len(successors)), place))
-        inside = {place: at for at, place in enumerate(component)}
-        graph = [[inside[target] for target in successors[place] if target in inside] for place in component]
-        base = max(earliest[place] for place in component)
-        for at, moves in distances(graph, [inside[entry]]).items():
-            column[component[at]] = base + moves
-            for target in successors[component[at]]:
-                earliest[target] = max(earliest[target], base + moves + 1)
-    return column
-
-
-def _main_route(world: World) -> list[int]:
-    """A shortest way from a start to the best terminal, or else to the farthest state."""
-    states, moves = world.states, world.from_start
-    if not moves:
-        return []
-    route = [max(moves, key=lambda place: (states[place].terminal, states[place].reward, moves[place]))]
+    route = [max(moves, key=lambda place: (states[place].start, moves[place]))]
     while moves[route[-1]]:
-        sources = (source for source in world.dynamics.predecessors[route[-1]] if source in moves)
-        route.append(min(sources, key=moves.__getitem__))
-    return route
+        route.append(onward(route[-1])[0])
+    cells = {place: board.take(width - moves[place], 0) for place in route}
+    for distance, layer in groupby(moves, key=moves.__getitem__):
+        rows = {
+            place: median_low([cells[target][1] for target in onward(place)] or [0])
+            for place in layer
+            if place not in cells
+        }
+        for place in sorted(rows, key=rows.__getitem__):
+            cells[place] = board.take(width - distance, rows[place])
+    return cells

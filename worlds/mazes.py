@@ -1,6 +1,8 @@
 """Grid mazes, from text in any of the spellings in use."""
 
+import re
 from collections import Counter, defaultdict
+from itertools import dropwhile
 
 from worlds import limits
 from worlds.errors import InputError
@@ -70,12 +72,11 @@ def _rows(text: str) -> list[str]:
     squeeze = str.maketrans("", "", _SEPARATORS)
     lines = [(number, line, line.translate(squeeze)) for number, line in enumerate(text.splitlines(), 1)]
     lines = [line for line in lines if line[2]]
-    while len(lines) > 1 and _is_title(lines[0][2], width=len(lines[-1][2])):
-        del lines[0]
     if not lines:
         raise InputError("The file is empty.")
-    widths = [len(row) for _, _, row in lines]
-    width = max(dict.fromkeys(widths), key=Counter(widths).__getitem__)
+    width = len(lines[-1][2])
+    lines = [*dropwhile(lambda line: _is_title(line[1], width), lines[:-1]), lines[-1]]
+    ((width, _),) = Counter(len(row) for _, _, row in lines).most_common(1)
     for number, line, row in lines:
         columns = [column for column, symbol in enumerate(line, 1) if symbol not in _SEPARATORS]
         for column, symbol in zip(columns, row, strict=True):
@@ -93,7 +94,14 @@ def _rows(text: str) -> list[str]:
     return ["".join(_SPELLINGS[symbol] for symbol in row) for _, _, row in lines]
 
 
-def _is_title(row: str, width: int) -> bool:
+def _is_title(line: str, width: int) -> bool:
     """A first row with a slip of the finger in it must be reported, and not dropped as a title."""
-    strangers = sum(symbol not in _SPELLINGS for symbol in row)
-    return strangers > (0 if abs(len(row) - width) > 1 and row[0] == "#" else len(row) // 3)
+    words = re.findall(f"[^{_SEPARATORS}]+", line)
+    row = "".join(words)
+    strangers = [symbol for symbol in row if symbol not in _SPELLINGS]
+    return bool(strangers) and (
+        abs(len(row) - width) > 1
+        or 1 < len(words) < len(row)
+        or (row.isalnum() and row.istitle())
+        or (len(set(strangers)) > 1 and len(strangers) > len(row) / 3)
+    )

@@ -19,7 +19,7 @@ from worlds.generators.multiplexer import multiplexer
 from worlds.generators.woods import LAYOUTS
 from worlds.mazes import parse_maze
 from worlds.model import World
-from worlds.storage import read_text
+from worlds.storage import is_file, read_text
 from worlds.text import plain
 from worlds.validation import require_valid
 
@@ -84,13 +84,13 @@ OPTIONS = {
 
 def load_world(spec: str | Path) -> World:
     """A world file, a maze file or a name. A string may end in options: `corridor:40,noise=8,slip=0.1`."""
-    if isinstance(spec, Path) or os.path.isfile(spec):  # noqa: PTH113 (it takes any text without raising)
-        return read_world(Path(spec))
+    if isinstance(spec, Path):
+        return read_world(spec)
     head, options = _split(spec)
     kind, _, argument = head.partition(":")
     kind = kind.strip().lower()
     varied = {key: options.pop(key) for key in list(options) if key in Variation.__struct_fields__}
-    if os.path.isfile(head):  # noqa: PTH113
+    if is_file(head):
         world = read_world(Path(head))
     elif kind == "corridor":
         world = corridor(_parse(Corridor, {"length": argument or "10", **options}))
@@ -104,7 +104,7 @@ def load_world(spec: str | Path) -> World:
     elif kind in FIXED and not argument:
         world = FIXED[kind].build()
     elif Path(head).suffix or os.sep in head:
-        world = read_world(Path(head).expanduser())
+        world = read_world(Path(head))
     else:
         known = suggestion(head.lower(), CATALOGUE)
         raise InputError(f"There is no world or file named {head[:80]!r}. {known}")
@@ -138,7 +138,10 @@ def _gym_world(name: str, options: dict[str, str]) -> World:
 
 
 def _split(spec: str) -> tuple[str, dict[str, str]]:
-    head, *parts = (part.strip() for part in spec.split(","))
+    """A file's name may hold commas, so the head is the longest beginning that is a file, if any is."""
+    parts = spec.split(",", 50)
+    taken = next((count for count in range(len(parts), 0, -1) if is_file(",".join(parts[:count]))), 1)
+    head, parts = ",".join(parts[:taken]).strip(), [part.strip() for part in parts[taken:]]
     options = {}
     for part in filter(None, parts):
         key, equals, value = part.partition("=")

@@ -41,12 +41,11 @@ def solve(world: World, discount: float) -> Solution:
         )
     every_action = [range(world.actions)] * len(world.states)
     with localcontext(_arithmetic(world, discount)):
+        bellman = Bellman(dynamics, dynamics.reward, discount, world.slip, every_action)
         if as_typed(discount) < 1:
-            bellman = Bellman(dynamics, dynamics.reward, as_typed(discount), world.slip, every_action)
             values, blur = np.array(bellman.values, np.float64), Decimal(0)
         else:
-            bellman = Bellman(dynamics, dynamics.reward, 1 - _leak(world), world.slip, every_action)
-            blur = 10_000 * _leak(world) * as_typed(np.abs(dynamics.reward).max())
+            blur = 10_000 * bellman.leak * as_typed(np.abs(dynamics.reward).max())
             values = _undiscounted(world, bellman, dynamics.reward)
         optimal = _optimal(world, bellman, blur)
         steps = _steps(world, optimal)
@@ -64,11 +63,6 @@ def _arithmetic(world: World, discount: float) -> Context:
     return Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
-def _leak(world: World) -> Decimal:
-    """A discount of 1 is solved as the limit of 1 − leak, so that endless loops can still be compared."""
-    return Decimal("1e-40" if world.dynamics.deterministic and not world.slip else "1e-14")
-
-
 def _undiscounted(world: World, bellman: Bellman, rewards: NDArray[np.float64]) -> NDArray[np.float64]:
     """The values at a discount of 1: infinite wherever the policy can enter a loop that gains or loses."""
     dynamics = world.dynamics
@@ -76,7 +70,7 @@ def _undiscounted(world: World, bellman: Bellman, rewards: NDArray[np.float64]) 
     sources = sources_under(world, _chosen(world, bellman))
     endless = np.ones(len(values), np.bool_)
     endless[list(distances(sources, np.flatnonzero(dynamics.terminal).tolist()))] = False
-    gain = values * float(_leak(world))  # the mean reward of a move, in the long run
+    gain = values * float(bellman.leak)  # the mean reward of a move, in the long run
     looping = np.flatnonzero(endless & (np.abs(gain) > 1e-9 * np.abs(rewards).max()))
     unbounded = list(distances(sources, looping.tolist()))
     values[unbounded] = np.copysign(np.inf, values[unbounded])
@@ -98,7 +92,7 @@ def _optimal(world: World, bellman: Bellman, blur: Decimal) -> NDArray[np.bool_]
     """Slip adds the same to every action's payoff, so it is left out of the comparison."""
     payoffs = np.array([bellman.backup(pair) for pair in range(len(bellman.reward))], object)
     payoffs = payoffs.reshape(-1, world.actions)
-    good_enough = [best - 10 * bellman.tolerance * abs(best) - blur for best in payoffs.max(axis=1)]
+    good_enough = [best - 100 * bellman.tolerance * abs(best) - blur for best in payoffs.max(axis=1)]
     optimal: NDArray[np.bool_] = (payoffs >= np.array(good_enough, object)[:, None]) | (world.slip == 1)
     optimal[world.dynamics.terminal] = False
     return optimal
@@ -126,7 +120,7 @@ def best_totals(
     """
     choices = [[action for action, good in enumerate(row) if good] or [0] for row in allowed.tolist()]
     with localcontext(Context(76)):
-        bellman = Bellman(world.dynamics, amounts, 1 - _leak(world), world.slip, choices)
+        bellman = Bellman(world.dynamics, amounts, 1, world.slip, choices)
     return _undiscounted(world, bellman, amounts), _chosen(world, bellman)
 
 

@@ -82,14 +82,16 @@ def _routes(world: World, roots: list[list[int]], discount: float) -> Tree:
 
 def _subgoals(world: World, tree: Tree, length: int) -> set[int]:
     """From the leaves down, cut each route that has grown too long at the best place in its later half."""
-    dynamics, distance = world.dynamics, world.to_terminal
+    dynamics, distance = world.dynamics, dict.fromkeys(tree, 0)
+    for state, feeders in tree.items():
+        distance.update(dict.fromkeys(feeders, distance[state] + 1))
     # Terminals are left out: a trap beside the route is no way round a bottleneck.
     acting = (~dynamics.terminal).tolist()
     links = [
         [other for other in (*ahead, *behind) if acting[other]] if acts else []
         for acts, ahead, behind in zip(acting, dynamics.successors, dynamics.predecessors, strict=True)
     ]
-    cuts, width = cut_vertices(links), Counter(distance[state] for state in tree)
+    cuts, width = cut_vertices(links), Counter(distance.values())
     subgoals: set[int] = set()
     height: dict[int, int] = {}
 

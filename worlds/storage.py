@@ -14,6 +14,11 @@ from worlds.text import file_stem, plain
 SAVES = Path("saves")  # under the current folder
 
 
+def is_file(path: str | Path) -> bool:
+    """False, and never an error, for any text that is no file's name."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def read_bytes(path: str | Path) -> bytes:
     path, most = Path(path), limits.FILE_BYTES
     try:
@@ -21,8 +26,8 @@ def read_bytes(path: str | Path) -> bytes:
             # Pipes and devices have no size to ask for, so the read is bounded too.
             if path.stat().st_size <= most and len(data := file.read(most + 1)) <= most:
                 return data
-    except OSError as error:
-        raise InputError(f"Cannot read {plain(str(path))}: {error.strerror}.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(plain(f"Cannot read {path}: {getattr(error, 'strerror', error)}.")) from None
     raise InputError(f"{plain(str(path))} is larger than the limit of {most // 2**20} MB.")
 
 

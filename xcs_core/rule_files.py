@@ -66,7 +66,8 @@ def parse_populations(text: str) -> list[Rules]:
     populations: defaultdict[int, dict[int, Classifier]] = defaultdict(dict)
     for line, cells in rows:
         values = {name: _value(name, cell, marks, line) for name, cell in cells.items()}
-        populations[values.pop(POPULATION, 0)][line] = Classifier(**values)
+        number = values.pop(POPULATION, 0)
+        populations[number][line] = Classifier(**values)
     return [_rules(populations[number]) for number in sorted(populations)]
 
 
@@ -77,9 +78,7 @@ def _table(lines: list[str]) -> Iterator[Row]:
             header = [
                 _field(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             ]
-            if "condition" in header and any(
-                header.count(name) == 1 for name in {*header} - {"condition", ""}
-            ):
+            if "condition" in header and {*header} - {"condition", ""}:
                 yield from _under_header(lines, top, header, delimiter)
                 return
     yield from _lanzi(lines)

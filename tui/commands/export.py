@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -61,4 +61,9 @@ def _text(source: str, kind: Kind) -> str:
     run = load_run(source)
     if kind == "rules":
         return rules_csv(*(population.rules() for population in run.populations))
-    return to_csv({name: column.tolist() for name, column in run.curve().columns().items()})
+    curve = run.curve()
+    columns: dict[str, Any] = curve.columns() | {
+        "trial": curve.trial.astype(int),
+        "trials": curve.trials.astype(int),
+    }
+    return to_csv({name: column.tolist() for name, column in columns.items()})

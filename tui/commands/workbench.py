@@ -1,6 +1,5 @@
 """`xcsw` and `xcsw open`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from cyclopts import Parameter
 
 from tui.commands.options import DEFAULT_LEARNER, LearnerOptions
 from worlds.errors import InputError
+from worlds.storage import is_file
 
 
 def open_workbench(
@@ -36,5 +36,5 @@ def open_workbench(
         return launch(Path(source))
     setup = Setup(learner.preset, learner.agent, learner.seed, learner.parameters)
     # Saving writes JSON, so it must never go over a maze file.
-    is_world_file = source.lower().endswith(".json") and os.path.isfile(source)  # noqa: PTH113
+    is_world_file = source.lower().endswith(".json") and is_file(source)
     return launch(load_world(source), setup, Path(source) if is_world_file else None)

@@ -16,6 +16,7 @@ from textual.dom import DOMNode
 from tui import saving
 from tui.controls import Controls
 from tui.dialogs import Choice, Choose
+from tui.editor import EditorPane
 from tui.hints import Hints
 from tui.inspector import InspectorPane
 from tui.keys import command, declared, hinted, key_for, keys_of
@@ -30,11 +31,7 @@ from tui.views import Change
 if TYPE_CHECKING:
     from xcs_core.analysis import Analysis
 
-PANES: tuple[type[Pane], ...] = (
-    MonitorPane,
-    InspectorPane,
-    StepPane,
-)  # in the order editor, monitor, inspector, step
+PANES: tuple[type[Pane], ...] = (EditorPane, MonitorPane, InspectorPane, StepPane)
 ROOM_FOR_THREE, ROOM_FOR_FOUR = (116, 34), (150, 44)
 
 

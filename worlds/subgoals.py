@@ -9,10 +9,6 @@ from worlds.graph import distances
 from worlds.model import Segment, World
 
 
-def is_subgoal(world: World, name: str) -> bool:
-    return any(name in segment.subgoals for segment in world.segments)
-
-
 def add_subgoal(world: World, name: str) -> World:
     """Cut in two the segments that hold this state, or the whole world if it has none.
 

@@ -75,7 +75,8 @@ def random_edit(world, random):
     cell = random.randrange(6), random.randrange(3)
     actions = tuple(sorted(random.sample(range(world.actions), random.randint(1, world.actions))))
     edge = Edge(name, other, actions, random.choice([0.0, -1.0]), random.choice([1.0, 1.0, 0.3]))
-    toggle = subgoals.remove_subgoal if subgoals.is_subgoal(world, name) else subgoals.add_subgoal
+    is_subgoal = any(name in segment.subgoals for segment in world.segments)
+    toggle = subgoals.remove_subgoal if is_subgoal else subgoals.add_subgoal
     return random.choice(
         [
             lambda: edits.add_state(world, cell),

@@ -1,0 +1,297 @@
+"""What each of the editor's keys does."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from itertools import count
+from typing import ClassVar, Concatenate, ParamSpec
+
+from msgspec.structs import replace
+from textual.binding import BindingType
+
+from tui.dialogs import Choice, Dialog, Prompt
+from tui.editor import forms, menus
+from tui.editor.draft import Aim
+from tui.editor.keys import EDITS, OTHERS
+from tui.editor.overlays import Overlay
+from tui.editor.view import WorldView
+from tui.keys import key_for, keys_of
+from tui.saving import may_drop_edits
+from worlds import corridor_tools, edits, segments, subgoals
+from worlds.errors import InputError, suggestion
+from worlds.model import Edge, World
+from xcs_core.numbers import counted
+
+P = ParamSpec("P")
+Question = Awaitable[None] | None
+
+
+def editing(action: Callable[Concatenate["Editor", P], Question]) -> Callable[Concatenate["Editor", P], None]:
+    """An action that shows the cursor afterwards, or else why it could not be done. It may ask a question."""
+
+    @wraps(action)
+    def guarded(editor: "Editor", /, *args: P.args, **kwargs: P.kwargs) -> None:
+        async def answered(question: Awaitable[None]) -> None:
+            with editor.explaining():
+                await question
+
+        with editor.explaining():
+            if question := action(editor, *args, **kwargs):
+                editor.run_worker(answered(question))
+
+    return guarded
+
+
+class Editor(WorldView):
+    BINDINGS: ClassVar[list[BindingType]] = [*EDITS, *OTHERS]
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.notify(str(error), severity="warning")
+        self.show_cursor()
+
+    async def _ask(self, dialog: Dialog[World]) -> None:
+        if world := await self.app.push_screen_wait(dialog):
+            self.draft.apply(world)
+
+    # Getting about
+
+    @editing
+    def action_go(self, dx: int, dy: int) -> None:
+        self.draft.go((self.draft.cursor[0] + dx, self.draft.cursor[1] + dy))
+
+    @editing
+    def action_end(self, last: bool) -> None:
+        if cells := self.draft.atlas.at:
+            self.draft.go(min(cells, key=lambda cell: (-cell[0] if last else cell[0], cell[1])))
+
+    @editing
+    def action_page(self, pages: int) -> None:
+        place = self.picture.place(self.draft.cursor)
+        self.draft.go(self.picture.cell_at(*place.offset + self.camera.page * pages))
+
+    @editing
+    def action_find(self) -> Question:
+        world, cells = self.draft.world, self.draft.atlas.cell
+
+        def find(text: str) -> str:
+            senders = (state.id for state in world.states if state.message == text.strip())
+            name = next((name for name in (text, text.strip()) if name in cells), None) or next(senders, None)
+            if name is None:
+                raise InputError(f"There is no state {text[:40]!r}. {suggestion(text, cells)}")
+            return name
+
+        async def ask() -> None:
+            if name := await self.app.push_screen_wait(
+                Prompt("Find", find, text="A state's name or message.")
+            ):
+                self.draft.go(cells[name])
+
+        return ask()
+
+    @editing
+    def action_next_problem(self) -> None:
+        draft = self.draft
+        places = [
+            (problem, name)
+            for problem in draft.problems
+            for name in problem.states
+            if name in draft.atlas.cell
+        ]
+        if not places:
+            raise InputError(
+                "\n".join(problem.text for problem in draft.problems) or "The checks find nothing."
+            )
+        here = draft.sought, draft.state and draft.state.id
+        draft.sought, name = places[(places.index(here) + 1) % len(places) if here in places else 0]
+        draft.go(draft.atlas.cell[name])
+
+    @editing
+    def action_next_edge(self) -> None:
+        draft, state = self.draft, self.draft.require_state()
+        if not (edges := list(dict.fromkeys(draft.atlas.leaving.get(state.id, ())))):
+            raise InputError(f"No edge leaves {state.id!r}. {key_for(self.app, 'editor.connect')} draws one.")
+        turns = [None, *edges]
+        draft.aim, draft.edge = (
+            None,
+            turns[(turns.index(draft.edge) + 1) % len(turns) if draft.edge in edges else 1],
+        )
+
+    def action_overlay(self, by: int) -> None:
+        overlays = list(Overlay)
+        self.overlay = overlays[(overlays.index(self.overlay) + by) % len(overlays)]
+        self.analysis = None
+        self.draft.session.reanalyse()
+        self.redraw()
+
+    @editing
+    def action_overview(self) -> None:
+        self.overview = not self.overview
+
+    @editing
+    def action_cancel(self) -> None:
+        draft = self.draft
+        if draft.aim:
+            draft.cursor, draft.aim = draft.atlas.cell[draft.aim.source], None
+        elif draft.edge:
+            draft.edge = None
+        elif self.overview:
+            self.overview = False
+        else:
+            self.overlay = Overlay.NONE
+
+    @editing
+    def action_menu(self) -> Question:
+        async def ask() -> None:
+            choices = [
+                Choice(edit.action, edit.description, keys_of(self.app, edit)[0], edit.tooltip)
+                for edit in EDITS
+            ]
+            if action := await self.app.push_screen_wait(menus.Menu("Edit", choices)):
+                await self.run_action(action)
+
+        return ask()
+
+    # States and edges
+
+    @editing
+    def action_add(self) -> None:
+        draft, (x, y) = self.draft, self.draft.cursor
+        cell = next((column, y) for column in count(x) if (column, y) not in draft.atlas.at)
+        draft.apply(edits.add_state(draft.world, cell), cell)
+
+    @editing
+    def action_connect(self) -> Question:
+        draft = self.draft
+        if draft.aim:
+            return self._finish(draft.aim)
+        if (state := draft.require_state()).terminal and not draft.edge:
+            raise InputError(f"{state.id!r} is terminal: a trial ends there, so no edge would be taken.")
+        draft.aim = Aim("redirect" if draft.edge else "connect", state.id)
+        return None
+
+    @editing
+    def action_move(self) -> Question:
+        if self.draft.aim:
+            return self._finish(self.draft.aim)
+        self.draft.aim, self.draft.edge = Aim("move", self.draft.require_state().id), None
+        return None
+
+    @editing
+    def action_edit(self) -> Question:
+        draft = self.draft
+        if draft.aim:
+            return self._finish(draft.aim)
+        if self.overview:
+            self.overview = False
+        elif draft.edge:
+            return self._ask(forms.edge_form(draft.world, draft.edge, is_new=False))
+        elif draft.state:
+            return self._ask(forms.state_form(draft.world, draft.state))
+        else:
+            draft.apply(edits.add_state(draft.world, draft.cursor))
+        return None
+
+    def _finish(self, aim: Aim) -> Question:
+        """An edge that ends in an empty place gets a new state there."""
+        draft, world, target = self.draft, self.draft.world, self.draft.state
+        edge, draft.aim, draft.edge = draft.edge, None, None
+        if aim.verb == "move" or (aim.verb == "drag" and (target is None or target.id == aim.source)):
+            draft.apply(edits.move_state(world, aim.source, draft.cursor))
+            return None
+        if target is None:
+            world = edits.add_state(world, draft.cursor)
+            target = world.states[-1]
+        if edge and aim.verb == "redirect":
+            draft.apply(edits.change_edge(world, edge, replace(edge, target=target.id)))
+            return None
+        action = next(iter(edits.idle_actions(world, aim.source)), 0)
+        return self._ask(forms.edge_form(world, Edge(aim.source, target.id, (action,)), is_new=True))
+
+    @editing
+    def action_push(self, dx: int, dy: int) -> None:
+        draft = self.draft
+        cell = draft.cursor[0] + dx, draft.cursor[1] + dy
+        draft.apply(edits.move_state(draft.world, draft.require_state().id, cell), cell)
+
+    @editing
+    def action_delete(self) -> None:
+        draft = self.draft
+        if draft.edge:
+            draft.apply(edits.disconnect(draft.world, draft.edge))
+        else:
+            draft.apply(edits.delete_state(draft.world, draft.require_state().id))
+
+    @editing
+    def action_start(self) -> None:
+        state = self.draft.require_state()
+        self.draft.apply(edits.set_start(self.draft.world, state.id, not state.start))
+
+    @editing
+    def action_reward(self) -> Question:
+        return self._ask(forms.reward_prompt(self.draft.world, self.draft.require_state()))
+
+    # Segments
+
+    @editing
+    def action_subgoal(self) -> None:
+        world, name = self.draft.world, self.draft.require_state().id
+        toggle = subgoals.remove_subgoal if name in self.draft.atlas.subgoals else subgoals.add_subgoal
+        self.draft.apply(toggle(world, name))
+
+    @editing
+    def action_suggest(self) -> None:
+        world = segments.suggest(self.draft.world, discount=self.draft.session.setup.parameters.discount)
+        self.draft.apply(world)
+        agent = key_for(self.app, "setup.agent")
+        self.notify(f"{counted(len(world.segments), 'segment')}. {agent} picks an agent that uses them.")
+
+    @editing
+    def action_no_segments(self) -> None:
+        self.draft.apply(replace(self.draft.world, segments=()))
+
+    # The whole world
+
+    @editing
+    def action_lengthen(self, by: int) -> None:
+        self.draft.apply(corridor_tools.lengthen(self.draft.world, by))
+        self.action_end(last=True)
+
+    @editing
+    def action_insert(self) -> None:
+        draft, (x, y) = self.draft, self.draft.cursor
+        draft.apply(corridor_tools.insert_stage(draft.world, draft.require_state().id), (x + 1, y))
+
+    @editing
+    async def action_corridor(self) -> None:
+        draft = self.draft
+        if world := await menus.corridor_tool(self.app, draft.world, draft.state.id if draft.state else None):
+            draft.apply(world)
+
+    @editing
+    def action_world(self) -> Question:
+        return self._ask(forms.world_form(self.draft.world))
+
+    @editing
+    def action_tidy(self) -> None:
+        world, state = edits.laid_out_afresh(self.draft.world), self.draft.state
+        self.draft.apply(world, world.states[world.index[state.id]].position if state else None)
+
+    @editing
+    async def action_new(self) -> None:
+        session = self.draft.session
+        if (world := await menus.template(self.app)) and await may_drop_edits(self.app, session):
+            session.open_world(world)
+
+    @editing
+    def action_undo(self) -> None:
+        if not self.draft.undo():
+            raise InputError("There is nothing to undo.")
+
+    @editing
+    def action_redo(self) -> None:
+        if not self.draft.redo():
+            raise InputError("There is nothing to redo.")

@@ -1,0 +1,111 @@
+"""The editor's own state: its cursor, what it is in the middle of, and every world that it has held."""
+
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+from textual.geometry import clamp
+
+from tui.editor.atlas import Atlas
+from tui.session import Session
+from worlds.checks import Problem, problems, segment_problems
+from worlds.errors import InputError
+from worlds.layout import Cell
+from worlds.model import Edge, State, World
+
+
+class Aim(NamedTuple):
+    """A command that waits for the cursor to be put on its target."""
+
+    verb: Literal["connect", "redirect", "move", "drag"]
+    source: str
+
+
+class Draft:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.begin()
+
+    def begin(self) -> None:
+        """Take up another world altogether."""
+        self.atlas = Atlas(world := self.session.world)
+        first = next((state for state in world.states if state.start), None)
+        self.cursor: Cell = self.atlas.cell[first.id] if first else next(iter(self.atlas.at), (0, 0))
+        self.edge: Edge | None = None
+        self.aim: Aim | None = None
+        self.problems: list[Problem] = []
+        self.sought: Problem | None = None  # the one last gone to
+        self._undone: list[tuple[World, Cell]] = []
+        self._done: list[tuple[World, Cell]] = []
+
+    @property
+    def world(self) -> World:
+        return self.atlas.world
+
+    @property
+    def state(self) -> State | None:
+        return self.atlas.at.get(self.cursor)
+
+    def require_state(self) -> State:
+        if self.state is None:
+            raise InputError("There is no state under the cursor.")
+        return self.state
+
+    def go(self, cell: Cell) -> None:
+        """The cursor may leave the world by one cell, which is where it grows."""
+        left, top, right, bottom = self.atlas.extent.corners
+        self.cursor = clamp(cell[0], left - 1, right), clamp(cell[1], top - 1, bottom)
+        if not self.aim:
+            self.edge = None
+
+    def select(self, edge: Edge | None) -> None:
+        self.edge = edge
+        if edge:
+            self.cursor = self.atlas.cell[edge.source]
+
+    def apply(self, world: World, cursor: Cell | None = None) -> None:
+        self.aim = None
+        if world != self.world:
+            self._record()
+            self._take(world)
+            self.session.edit(world)
+        self.go(cursor or self.cursor)
+
+    def follow_session(self) -> None:
+        """A world that came from elsewhere, as when the run steps back over an edit, can be undone too."""
+        if self.session.world is not self.world:
+            if self.session.world != self.world:
+                self._record()
+            self._take(self.session.world)
+            self.go(self.cursor)
+
+    def undo(self) -> bool:
+        return self._travel(self._done, self._undone)
+
+    def redo(self) -> bool:
+        return self._travel(self._undone, self._done)
+
+    def _travel(self, there: list[tuple[World, Cell]], back: list[tuple[World, Cell]]) -> bool:
+        if not there:
+            return False
+        back.append(self._memento())
+        world, self.cursor = there.pop()
+        self._take(world)
+        self.session.edit(world)
+        return True
+
+    def _memento(self) -> tuple[World, Cell]:
+        # The copy shares its states and edges, and leaves behind the tables that the world has cached.
+        return replace(self.world), self.cursor
+
+    def _record(self) -> None:
+        self._done.append(self._memento())
+        self._undone.clear()
+
+    def _take(self, world: World) -> None:
+        self.atlas, self.edge, self.aim = Atlas(world), None, None
+
+
+def checked(world: World) -> list[Problem]:
+    """What is wrong with the world and then, once it can run, with its segments."""
+    found = problems(world)
+    return found if any(problem.severity == "error" for problem in found) else found + segment_problems(world)

@@ -1,0 +1,121 @@
+"""The words under the picture: what is under the cursor, and what to know or do next."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+
+from tui.editor.atlas import actions_text, edge_extras
+from tui.editor.canvas import shortened
+from tui.editor.draft import Draft
+from tui.theme import Palette
+from worlds.checks import Problem
+from worlds.model import Edge, State
+from worlds.text import plain
+from xcs_core.numbers import counted, number, percent
+
+KeyFor = Callable[[str], str]
+AIMS = {
+    "connect": "Connect {} to…",
+    "redirect": "Redirect this edge of {} to…",
+    "move": "Move {} to…",
+}
+
+
+class Legend:
+    def __init__(self, draft: Draft, palette: Palette, key_for: KeyFor) -> None:
+        self.draft, self.palette, self._key_for = draft, palette, key_for
+
+    def _hints(self, *pairs: tuple[str, str]) -> Text:
+        parts = (
+            ((self._key_for(name), self.palette.key), " ", (what, self.palette.muted)) for name, what in pairs
+        )
+        return Text("  ").join(Text.assemble(*part) for part in parts)
+
+    def selection(self, width: int) -> Text:
+        if self.draft.edge:
+            return self._edge(self.draft.edge)
+        if self.draft.state:
+            return self._state(self.draft.state, width)
+        what = "A wall.  " if self.draft.world.grid else "An empty place.  "
+        return Text.assemble((what, self.palette.muted), self._hints(("add", "adds a state here")))
+
+    def _edge(self, edge: Edge) -> Text:
+        muted, siblings = self.palette.muted, self.draft.atlas.leaving[edge.source]
+        return Text.assemble(
+            (f"edge {siblings.index(edge) + 1} of {len(siblings)} ", muted),
+            (f"{shortened(edge.source, 16)} → {shortened(edge.target, 16)}", self.palette.heading),
+            ("  by action ", muted),
+            actions_text(self.draft.world, edge.actions, 20),
+            ("  reward ", muted),
+            number(edge.reward),
+            ("  probability ", muted),
+            percent(edge.probability),
+        )
+
+    def _state(self, state: State, width: int) -> Text:
+        world, atlas, muted = self.draft.world, self.draft.atlas, self.palette.muted
+        line = Text.assemble(
+            ("state ", muted),
+            (shortened(state.id, 20), self.palette.heading),
+            ("  message ", muted),
+            shortened(state.message, max(24, width // 3)),
+        )
+        if state.terminal:
+            line.append("  terminal, pays ", muted).append(number(state.reward))
+        if holders := atlas.segments_of.get(state.id):
+            listed = (f"{at + 1}{'◆' * (state.id in world.segments[at].subgoals)}" for at in holders)
+            line.append("  segment ", muted).append(shortened(",".join(listed), 12))
+        edges = atlas.leaving.get(state.id, [])
+        moves = [(edge.actions, f" → {shortened(edge.target, 12)}{edge_extras(edge)}") for edge in edges]
+        used = {action for edge in edges for action in edge.actions}
+        if (idle := tuple(a for a in range(world.actions) if a not in used)) and not state.terminal:
+            moves.append((idle, " stays" if len(idle) == 1 else " stay"))
+        for shown, (actions, outcome) in enumerate(moves):
+            ink = self.palette.nth(actions[0]) if len(actions) == 1 else ""
+            move = Text.assemble("   ", (actions_text(world, actions), ink), outcome)
+            if line.cell_len + move.cell_len + 12 * (shown < len(moves) - 1) > width:
+                return line.append("  ").append(self._hints(("next_edge", f"{len(moves) - shown} more")))
+            line.append(move)
+        return line
+
+    def advice(self, overlay: str, picture: str) -> Text:
+        """The one thing that matters most just now."""
+        draft, muted = self.draft, self.palette.muted
+        if aim := draft.aim:
+            name = shortened(aim.source, 16)
+            if aim.verb == "drag":
+                return Text(
+                    f"Drop {name} on a state to connect them, or on an empty place to move it.", muted
+                )
+            hints = self._hints(("edit", "here"), ("cancel", "cancel"))
+            prompt = (AIMS[aim.verb].format(name), self.palette.heading)
+            return Text.assemble(prompt, ("  arrows or a click choose  ", muted), hints)
+        if draft.edge:
+            pairs = ("edit", "change"), ("connect", "redirect"), ("delete", "delete"), ("next_edge", "next")
+            return self._hints(*pairs, ("cancel", "back"))
+        here = [problem for problem in draft.problems if draft.state and draft.state.id in problem.states]
+        if draft.sought in here:
+            return self._problem(draft.sought)
+        errors = [problem for problem in draft.problems if problem.severity == "error"]
+        if shown := errors or ([] if overlay else here or draft.problems):
+            return self._problem(next((problem for problem in here if problem in shown), shown[0]))
+        return Text(plain(overlay or picture), muted)
+
+    def _problem(self, problem: Problem) -> Text:
+        sign, style = ("✗", self.palette.bad) if problem.severity == "error" else ("!", self.palette.warning)
+        text = Text.assemble((f"{sign} {plain(problem.text)}", style))
+        return text.append("  ").append(self._hints(("next_problem", "next"))) if problem.states else text
+
+    def summary(self) -> Text:
+        """For the pane's frame."""
+        world, found, muted = self.draft.world, self.draft.problems, self.palette.muted
+        facts = [counted(len(world.states), "state"), counted(world.actions, "action")]
+        facts += [f"slip {percent(world.slip)}"] if world.slip else []
+        facts += [f"reward noise {percent(world.reward_noise)}"] if world.reward_noise else []
+        text = Text.assemble((" · ".join(facts), muted))
+        if found:
+            grave = any(problem.severity == "error" for problem in found)
+            text.append(" · ", muted).append(
+                counted(len(found), "problem"), self.palette.bad if grave else self.palette.warning
+            )
+        return text

@@ -1,0 +1,126 @@
+"""A maze drawn as its grid. Its edges are too many for lines, so the cursor's cell shows its own."""
+
+from collections import Counter, defaultdict
+
+from rich.style import Style
+from textual.geometry import Region, Size
+
+from tui.editor.atlas import Atlas, Marks, actions_text, segment_style
+from tui.editor.canvas import PLAIN, Canvas, shortened
+from tui.theme import Palette
+from worlds.layout import Cell
+from worlds.model import Edge, Grid, State
+from xcs_core.numbers import number
+
+CELL_SIZES = (Size(7, 3), Size(5, 2), Size(3, 1))
+ARROWS = dict(zip(((x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)), "↖↑↗←↺→↙↓↘", strict=True))
+SAMPLE = 400  # edges from which each action's direction is read
+
+
+class MazePicture:
+    pitch = overlap = 0
+
+    def __init__(self, atlas: Atlas, grid: Grid, room: Size) -> None:
+        self.atlas, self.grid = atlas, grid
+        self.cells = atlas.extent.union(Region(0, 0, grid.width, grid.height))
+        fitting = (
+            size for size in CELL_SIZES if room.region.contains_region(self._scaled(size).reset_offset)
+        )
+        self.size = next(fitting, CELL_SIZES[-1])
+        self.bounds = self._scaled(self.size)
+        self._all_start = atlas.starts == sum(not state.terminal for state in atlas.world.states)
+        votes: defaultdict[int, Counter[Cell]] = defaultdict(Counter)
+        for edge in atlas.world.edges[:SAMPLE]:
+            for action in edge.actions:
+                votes[action][self._shift(edge)] += 1
+        self.directions = {action: shifts.most_common(1)[0][0] for action, shifts in votes.items()}
+        starts = "Every free cell is a start." if self._all_start else "▸ start."
+        self.legend = f"{starts} Each has moves like the cursor's, unless marked *."
+
+    def _scaled(self, size: Size) -> Region:
+        x, y, width, height = self.cells
+        return Region(x * size.width, y * size.height, width * size.width, height * size.height)
+
+    def place(self, cell: Cell) -> Region:
+        return Region(cell[0] * self.size.width, cell[1] * self.size.height, *self.size)
+
+    def cell_at(self, x: int, y: int) -> Cell:
+        return x // self.size.width, y // self.size.height
+
+    def _shift(self, edge: Edge) -> Cell:
+        """The shortest way from its source to its target, round the grid's edges if need be."""
+        (x, y), (to_x, to_y) = self.atlas.cell[edge.source], self.atlas.cell[edge.target]
+        width, height = self.grid.width, self.grid.height
+        return (to_x - x + width // 2) % width - width // 2, (to_y - y + height // 2) % height - height // 2
+
+    def _is_usual(self, cell: Cell, state: State) -> bool:
+        """Whether every action goes its own way, surely and unpaid, unless a wall is there."""
+        usual = set()
+        for action, (dx, dy) in self.directions.items():
+            target = self.atlas.at.get(((cell[0] + dx) % self.grid.width, (cell[1] + dy) % self.grid.height))
+            if target and target is not state and not state.terminal:
+                usual.add((action, target.id, 0.0, 1.0))
+        edges = (e for e in self.atlas.leaving.get(state.id, ()) if e.target != state.id or e.reward)
+        return usual == {(action, e.target, e.reward, e.probability) for e in edges for action in e.actions}
+
+    def draw(self, canvas: Canvas, marks: Marks, palette: Palette) -> None:
+        atlas, window = self.atlas, canvas.window
+        (left, top), (right, bottom) = self.cell_at(*window.offset), self.cell_at(*window.bottom_right)
+        here = atlas.at.get(marks.cursor) if marks.cursor else None
+        moves = {edge.target: edge for edge in atlas.leaving.get(here.id, ())} if here else {}
+        if marks.edge:
+            moves = {marks.edge.target: marks.edge}
+        elif marks.note:
+            moves = {}
+        trodden = {source for source, _ in marks.path}
+        for cell in ((x, y) for y in range(top, bottom + 1) for x in range(left, right + 1)):
+            box, selected = self.place(cell), cell == marks.cursor
+            if state := atlas.at.get(cell):
+                fill = palette.agent if state.id == marks.agent else palette.cursor if selected else None
+                self._fill(canvas, box, " ", fill or PLAIN)
+                sign, remark, style = self._signs(
+                    state, moves.get(state.id), state.id in trodden, marks, palette
+                )
+                row = box.y + (box.height - 1) // 2
+                canvas.centre(box, row, shortened(sign, box.width), fill or style)
+                if box.height > 1:
+                    canvas.centre(box, row + 1, shortened(remark, box.width), fill or style)
+                if state.id in marks.flawed:
+                    canvas.put(box.right - 1, box.y, "!", fill or palette.warning)
+                if not self._is_usual(cell, state):
+                    canvas.put(box.x, box.y, "*", fill or palette.key)
+            elif selected:
+                self._fill(canvas, box, "░", palette.accent)
+            elif cell[0] in range(self.grid.width) and cell[1] in range(self.grid.height):
+                self._fill(canvas, box, "█", palette.faint)
+
+    def _signs(
+        self, state: State, move: Edge | None, trodden: bool, marks: Marks, palette: Palette
+    ) -> tuple[str, str, Style]:
+        """What stands in the middle of a cell, what under it, and their style."""
+        atlas, low = self.atlas, self.size.height == 1
+        arrow = ARROWS.get(self._shift(move), "◎") if move else ""
+        if state.terminal:
+            star = "⚑" if state.id == marks.subgoal else "★" if state.reward > 0 else "■"
+            style = palette.good if state.reward > 0 else palette.bad
+            return arrow + star, number(state.reward), style + Style(bold=True)
+        if marks.note and not move and (note := marks.note(state.id)):
+            if note.action is None:
+                return note.glyph, note.text.removeprefix(note.glyph).strip(), note.style
+            return ARROWS.get(self.directions.get(note.action, (0, 0)), "◎") + note.glyph, "", note.style
+        holders = atlas.segments_of.get(state.id)
+        sign = "·" if self._all_start or not state.start else "▸"
+        sign = "◆" if state.id in atlas.subgoals else "•" if trodden else sign
+        sign = "●" if state.id == marks.agent else "⚑" if state.id == marks.subgoal else sign
+        if move:
+            actions = actions_text(atlas.world, move.actions, self.size.width - 1)
+            return arrow + sign.strip("·•") * (not low), "" if low else actions, palette.accent
+        if not holders:
+            return sign, "", palette.warning if trodden else palette.muted
+        tag = ",".join(str(place + 1) for place in holders)
+        style = palette.warning if trodden else segment_style(holders[0], palette)
+        return (tag if low and sign == "·" else sign), f"§{tag}", style
+
+    def _fill(self, canvas: Canvas, box: Region, glyph: str, style: Style) -> None:
+        for y in box.line_range:
+            canvas.put(box.x, y, glyph * box.width, style)

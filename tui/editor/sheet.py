@@ -1,0 +1,139 @@
+"""Where boxes and wires lie. In a large world, only the edges that come into sight are laid."""
+
+from bisect import bisect_right
+from collections import Counter
+
+from rich.cells import cell_len
+from textual.geometry import Region
+
+from tui.editor.atlas import Atlas, actions_text, edge_extras
+from tui.editor.canvas import shortened
+from tui.editor.routing import MARGIN_X, MARGIN_Y
+from tui.editor.wiring import Wire, Wiring
+from worlds.layout import Cell
+from worlds.model import Edge
+
+BOX_HEIGHT = 3
+NAME_WIDTH = 12
+SMALL = 100  # edges: a world with no more is laid whole, and with longer lines
+REACH, SMALL_REACH = (3, 2), (10, 5)  # columns and rows that a line spans; beyond, it names its target
+FEW_ARRIVALS = 2  # more edges than this, to one state, join on the way
+QUICK = 2500  # cells searched: if it took no more, an edit lays every line afresh
+
+
+class Sheet:
+    def __init__(self, atlas: Atlas, earlier: "Sheet | None" = None) -> None:
+        self.atlas, world = atlas, atlas.world
+        busy = min(3, max(0, round(len(world.edges) / max(1, len(atlas.leaving)) - 2)))
+        longest = sorted(world.index, key=len)[-50:]
+        self.box_width = 4 + max(
+            [4 if busy > 1 else 2, *(cell_len(shortened(name, NAME_WIDTH)) for name in longest)]
+        )
+        label = max((cell_len(self.label(edge)) for edge in world.edges[:SMALL]), default=1)
+        gutter = max(8, label + 4) + 3 * busy
+        if atlas.staggered and label > 3:
+            gutter = 2 * label + self.box_width + 2  # the label must fit beside a detour
+        self.pitch = self.box_width + gutter + (self.box_width + gutter) % 2
+        self.row_pitch = BOX_HEIGHT + 3 + (busy > 1) * busy
+        self.wires: dict[Edge, Wire | None] = {}  # None where there was no room at all
+        self.extents: dict[Edge, Region] = {}
+        self.wiring = Wiring()
+        self._arrivals = Counter(edge.target for edge in world.edges if edge.source != edge.target)
+        left, top, right, bottom = atlas.extent.corners
+        self.bounds = self.box((left, top)).union(self.box((right - 1, bottom - 1)))
+        if atlas.staggered:
+            ends = (self.box(cell).right for cell, _ in atlas.within((right - 1, top), (right - 1, bottom)))
+            self.bounds = self.bounds._replace(width=max(ends, default=self.bounds.right) - self.bounds.x)
+        self.bounds = self.bounds.grow((1, 1, 1, 1))
+
+        self._small = len(world.edges) <= SMALL
+        self._reach = SMALL_REACH if self._small else REACH
+        self.toilsome: bool = not self._small or bool(
+            earlier and earlier.toilsome and len(world.edges) > SMALL / 5
+        )
+        self._earlier = earlier.shapes if earlier and self.toilsome else {}
+        self.shapes: dict[tuple[Region, Region, str], Wire] = {}
+        if self._small:
+            self._lay_all(list(world.edges))
+            self.toilsome |= self.wiring.board.effort > QUICK
+
+    def label(self, edge: Edge) -> str:
+        return actions_text(self.atlas.world, edge.actions) + edge_extras(edge)
+
+    def box(self, cell: Cell) -> Region:
+        (x, y), staggered = cell, self.atlas.staggered
+        tucked = bisect_right(staggered, y)
+        shift = self.pitch // 2 if tucked and staggered[tucked - 1] == y else 0
+        return Region(x * self.pitch + shift, y * self.row_pitch - 2 * tucked, self.box_width, BOX_HEIGHT)
+
+    def cell_at(self, x: int, y: int) -> Cell:
+        """The cell whose box is nearest."""
+        row = y // self.row_pitch
+        while self.box((0, row + 1)).y - 1 <= y:
+            row += 1
+        return (x - self.box((0, row)).x + (self.pitch - self.box_width) // 2) // self.pitch, row
+
+    def cells_around(self, window: Region, columns: int = 0, rows: int = 0) -> tuple[Cell, Cell]:
+        (left, top), (right, bottom) = self.cell_at(*window.offset), self.cell_at(window.right, window.bottom)
+        return (left - 1 - columns, top - 1 - rows), (right + 1 + columns, bottom + 1 + rows)
+
+    def edges_in(self, window: Region) -> list[Edge]:
+        """The edges that may show in the window, now laid."""
+        atlas, extents = self.atlas, self.extents
+        if self._small:
+            return [edge for edge in atlas.world.edges if extents[edge].overlaps(window)]
+        wide = window.grow((MARGIN_Y, MARGIN_X) * 2)
+        nearby = atlas.within(*self.cells_around(window, *self._reach))
+        edges = [edge for _, state in nearby for edge in atlas.leaving.get(state.id, ())]
+        self._lay_all([edge for edge in edges if edge not in extents and self._span(edge).overlaps(wide)])
+        return [edge for edge in edges if edge in extents and extents[edge].overlaps(window)]
+
+    def _ends(self, edge: Edge) -> tuple[Region, Region]:
+        return self.box(self.atlas.cell[edge.source]), self.box(self.atlas.cell[edge.target])
+
+    def _offset(self, edge: Edge) -> Cell:
+        (x, y), (to_x, to_y) = self.atlas.cell[edge.source], self.atlas.cell[edge.target]
+        return to_x - x, to_y - y
+
+    def _is_far(self, edge: Edge) -> bool:
+        dx, dy = self._offset(edge)
+        return abs(dx) > self._reach[0] or abs(dy) > self._reach[1]
+
+    def _span(self, edge: Edge) -> Region:
+        source, target = self._ends(edge)
+        return source if self._is_far(edge) else source.union(target)
+
+    def _turn(self, edge: Edge) -> float:
+        """Single steps are laid first, then loops and signposts, then the rest by length."""
+        dx, dy = self._offset(edge)
+        if self._is_far(edge) or (dx, dy) == (0, 0):
+            return 1.3
+        return abs(dx) + 1.1 * abs(dy) + 0.2 * (dx < 0) + 0.02 * (dy < 0)
+
+    def _lay_all(self, edges: list[Edge]) -> None:
+        cells: set[Cell] = set()
+        for edge in edges:
+            cells.update(cell for cell, _ in self.atlas.within(*self.cells_around(self._span(edge), 1)))
+        for cell in cells:
+            self.wiring.board.add_box(self.box(cell))
+        for edge in sorted(dict.fromkeys(edges), key=self._turn):
+            self._lay(edge)
+
+    def _lay(self, edge: Edge) -> None:
+        (source, target), text = self._ends(edge), self.label(edge)
+        shape, name, wire = (source, target, text), shortened(edge.target, NAME_WIDTH), None
+        if not self._is_far(edge):
+            wire = self.wiring.connect(
+                *shape, self._arrivals[edge.target] > FEW_ARRIVALS, self._earlier.get(shape)
+            )
+        self.wires[edge] = wire = wire or self.wiring.signpost(source, text, name, target)
+        if wire is None:
+            self.extents[edge] = source
+            return
+        self.shapes[shape] = wire
+        xs, ys = zip(*wire.cells, strict=True)
+        extent = Region.from_corners(min(xs), min(ys), max(xs) + 1, max(ys) + 1).union(wire.label)
+        self.extents[edge] = (
+            extent.union(Region(*wire.signpost, cell_len(name), 1)) if wire.signpost else extent
+        )
+        self.bounds = self.bounds.union(self.extents[edge])

@@ -33,10 +33,10 @@ class Speed(NamedTuple):
 FLAT_OUT = Speed(None)
 SPEEDS = (
     *(Speed(rate, "steps") for rate in (2, 8, 50)),
-    *(Speed(rate) for rate in (10, 100, 1000)),
+    *(Speed(rate) for rate in (20, 200, 2000)),
     FLAT_OUT,
 )
-WATCHABLE = Speed(100)  # the first corridor is learnt in about a quarter of a minute
+WATCHABLE = Speed(200)  # the first corridor is learnt in about ten seconds
 
 
 @dataclass

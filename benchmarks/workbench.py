@@ -1,0 +1,152 @@
+"""The workbench at 120x40 on a pseudo-terminal: how soon it answers, and what it costs the line."""
+
+import random
+import re
+import statistics
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from itertools import accumulate, cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+
+import numpy as np
+
+from benchmarks._terminal import Display, Terminal
+from benchmarks.figures import Figure
+from xcs_core import Run
+
+SLOW_LINE = 125_000  # bytes a second
+KEYS = 60
+RIGHT, LEFT = "\x1b[C", "\x1b[D"
+Sign = Callable[[Display], object]  # a part of the screen that the key changes, and nothing else does
+
+
+def _hints(display: Display) -> str:
+    return display.line(39)
+
+
+def _sorted_column(display: Display) -> object:
+    return re.findall(r"[▲▼]\w+", "".join(map(display.line, range(15, 20))))
+
+
+def _editor_cursor(display: Display) -> object:
+    return re.findall(r"[Ss]tate \w+", "".join(map(display.line, range(11, 15))))[:1]
+
+
+# Changing panes, sorting the rules, and moving about the world.
+SCRIPT: list[tuple[str, Sign]] = [
+    ("2", _hints),
+    ("3", _hints),
+    (LEFT, _sorted_column),
+    (RIGHT, _sorted_column),
+    ("1", _hints),
+    (RIGHT, _editor_cursor),
+]
+
+
+def _key_delays(terminal: Terminal) -> tuple[list[float], list[float]]:
+    """Milliseconds from each key to its sign: here, and behind a slow line that queues without limit."""
+    chance, typed = random.Random(0), []
+    for key, sign in islice(cycle(SCRIPT), KEYS):
+        typed.append((terminal.type(key), sign))
+        terminal.listen(chance.uniform(0.12, 0.2))
+    terminal.listen(0.5)
+    times = [time for time, _ in terminal.record]
+    arrivals = list(
+        accumulate(terminal.record, lambda free, sent: max(free, sent[0]) + len(sent[1]) / SLOW_LINE, initial=0.0)
+    )[1:]
+    firsts = [bisect_left(times, when) for when, _ in typed]
+    waiting: dict[int, object] = {}  # the keys that have yet to show, with their signs as they were
+    delays: tuple[list[float], list[float]] = [], []
+    for place, display in terminal.replay():
+        for key in [key for key, before in waiting.items() if typed[key][1](display) != before]:
+            del waiting[key]
+            for kind, clock in zip(delays, (times, arrivals), strict=True):
+                kind.append(1000 * (clock[place] - typed[key][0]))
+        waiting |= {key: typed[key][1](display) for key, first in enumerate(firsts) if first == place + 1}
+    if len(delays[0]) != KEYS:
+        raise RuntimeError(f"Only {len(delays[0])} of {KEYS} keys showed:\n{terminal.display}")
+    return delays
+
+
+def _p95(name: str, delays: list[float], target: str = "under 50") -> Figure:
+    note = f"median {statistics.median(delays):.0f}, worst {max(delays):.0f}, of {len(delays)} keys"
+    return Figure(f"Key to screen, p95, {name}", float(np.percentile(delays, 95)), "ms", target, note)
+
+
+def _flat_out(terminal: Terminal) -> None:
+    terminal.wait_for("paused")
+    terminal.type("f")
+    terminal.wait_for("flat out")
+    terminal.listen(1)
+
+
+def _first_frame(folder: Path) -> float:
+    with Terminal(folder) as terminal:
+        return terminal.wait_for(lambda display: "Help" in _hints(display)) - terminal.began
+
+
+def _default_world(folder: Path) -> Iterator[Figure]:
+    with Terminal(folder) as terminal:
+        terminal.wait_for("paused")
+        terminal.type(" ")
+        yield Figure("Sent while running", terminal.listen(5) / 5000, "kB/s", "at most 30")
+        terminal.type(" ")
+        terminal.listen(0.5)
+        yield Figure("Sent while paused", terminal.listen(1.5), "bytes", "none")
+        terminal.type("f")
+        terminal.listen(0.5)
+        yield Figure("Sent flat out", terminal.listen(2) / 2000, "kB/s", "at most 30")
+        here, far = _key_delays(terminal)
+    yield _p95("flat out", here)
+    yield _p95("flat out, at 1 Mbit/s", far, "under 200")
+
+
+def _share_of_headless_speed(folder: Path, trials: int = 250_000) -> Figure:
+    run, began = Run("corridor:10"), monotonic()
+    run.run(trials)
+    headless = monotonic() - began
+    with Terminal(folder) as terminal:
+        terminal.wait_for("paused")
+        terminal.type(f"T{trials}")
+        terminal.wait_for(str(trials))
+        began = terminal.type("\r")
+        terminal.listen(headless)
+        seconds = terminal.wait_for(lambda display: f"trial {trials:,}" in display.line(0)) - began
+    note = f"the same {trials:,} trials of corridor:10, in {seconds:.1f} s and {headless:.1f} s"
+    return Figure("Engine speed in the workbench", 100 * headless / seconds, "% of headless", "80", note)
+
+
+def _many_rules(folder: Path) -> Iterator[Figure]:
+    run = Run("multiplexer:37", "butz-wilson", population_size=21_000)
+    while len(run.rules()) < 20_000:
+        run.run(1000)
+    run.save(folder / "large.json")
+    with Terminal(folder, "open", "large.json") as terminal:
+        _flat_out(terminal)
+        delays = _key_delays(terminal)[0]
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{terminal.process.pid}/status").read_text())
+    assert peak
+    yield _p95("flat out with 20,000 rules", delays)
+    yield Figure("Peak memory with 20,000 rules", int(peak[1]) * 1024 / 1e6, "MB", "under 500")
+
+
+def _many_states(folder: Path) -> Iterator[Figure]:
+    with Terminal(folder, "open", "corridor:1000") as terminal:
+        _flat_out(terminal)
+        yield _p95("flat out in 2,001 states", _key_delays(terminal)[0])
+
+
+def measure() -> Iterator[Figure]:
+    with TemporaryDirectory() as scratch:
+        # A folder each, or one would offer another's autosave back.
+        folders = [Path(scratch, str(number)) for number in range(5)]
+        for folder in folders:
+            folder.mkdir()
+        first = statistics.median(_first_frame(folders[0]) for _ in range(3))
+        yield Figure("First frame", first, "s", "1", "from starting Python; median of 3")
+        yield from _default_world(folders[1])
+        yield _share_of_headless_speed(folders[2])
+        yield from _many_rules(folders[3])
+        yield from _many_states(folders[4])

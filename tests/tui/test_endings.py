@@ -1,0 +1,26 @@
+"""The real process, on a real pseudo-terminal, as its line drops or it is told to end."""
+
+import signal
+
+import pytest
+
+from benchmarks._terminal import Terminal
+from xcs_core import Run
+
+
+@pytest.mark.parametrize("ending", ["dropped line", "SIGTERM"])
+def test_a_bad_end_stops_the_process_and_keeps_the_run(ending, tmp_path):
+    with Terminal(tmp_path, size=(80, 24), hang_up_signal=False) as terminal:
+        terminal.wait_for("paused")
+        terminal.type(b"\x1b[M \xe8\xe8\x1b[M#\xe8\xe8\xff")  # a click from an old terminal, and line noise
+        terminal.type("sss")
+        terminal.wait_for("Step 3")
+        if ending == "SIGTERM":
+            terminal.process.terminate()
+            terminal.wait_for("offers it back")
+        else:
+            terminal.hang_up()
+        assert terminal.process.wait(60) == 128 + (signal.SIGTERM if ending == "SIGTERM" else signal.SIGHUP)
+    [run] = tmp_path.glob("saves/autosave/*.run.json")
+    assert Run.load(run).time == 3
+    assert len(list(tmp_path.glob("saves/autosave/*.lock"))) == 1

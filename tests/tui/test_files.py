@@ -1,0 +1,142 @@
+"""Opening, saving, quitting and recovering: nothing is lost, and nothing is replaced unasked."""
+
+import errno
+import os
+from pathlib import Path
+from xml.etree import ElementTree
+
+from msgspec.structs import replace
+
+from tests.tui.driving import answer, screen_text, settle, workbench
+from tui.autosave import KEPT_RUNS, claim_orphan, folder
+from worlds import load_world, save_world
+from xcs_core import Run
+
+NASTY = "[bold]x[/]\x1b[2J../y"
+
+
+def rename(session, name):
+    session.edit(replace(session.world, name=name))
+
+
+def notes(app):
+    return [note.message for note in app._notifications]
+
+
+async def test_a_snapshot_is_saved_and_opened_again():
+    async with workbench(trials=30) as pilot:
+        session = pilot.app.session
+        rules = list(session.run.view.rules)
+        await pilot.press("w", "s", "enter")
+        await settle(pilot)
+        assert list(Run.load("saves/corridor-5-trial-30.json").rules()) == rules
+
+        await pilot.press("o")
+        await answer(pilot, "corridor:1")
+        assert (session.world.name, session.run.trials) == ("corridor:1", 0)
+        Path("broken.json").write_text('{"format": "xcsw-snapshot"')
+        await pilot.press("o")
+        await answer(pilot, "broken")
+        assert session.world.name == "corridor:1" and "broken.json" in notes(pilot.app)[-1]
+        await pilot.press("o")
+        await answer(pilot, "trial-30")
+        assert (session.world.name, list(session.run.view.rules)) == ("corridor:5", rules)
+
+
+async def test_no_file_is_replaced_unasked(tmp_path):
+    path = tmp_path / "mine.json"
+    save_world(load_world("corridor:2"), path)
+    async with workbench(path, folder=tmp_path) as pilot:
+        session = pilot.app.session
+        rename(session, "second")
+        await pilot.press("w", "enter")
+        await settle(pilot)
+        assert load_world(path).name == "second" and not session.unsaved
+
+        path.write_text("someone else's")
+        os.utime(path, (1, 1))
+        rename(session, "third")
+        await pilot.press("w", "enter")
+        assert "has changed" in screen_text(pilot.app)
+        await pilot.press("n")
+        await answer(pilot, "mine")
+        await pilot.press("enter")  # the cursor starts on keeping it
+        await settle(pilot)
+        assert path.read_text() == "someone else's" and session.unsaved
+
+        await pilot.press("q")
+        assert "Unsaved world" in screen_text(pilot.app)
+        await pilot.press("escape")
+        assert not pilot.app.quit_by_user
+        await pilot.press("q", "d")
+        assert pilot.app.quit_by_user
+
+
+async def test_a_full_disk_is_reported_and_harms_nothing(monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    async with workbench(trials=5) as pilot:
+        app, slot = pilot.app, pilot.app.autosave.slot
+        await app.autosave.tick()
+        monkeypatch.setattr(os, "fsync", full)
+        rename(app.session, "edited")
+        app.session.run_trials(5)
+        await settle(pilot)
+        await app.autosave.tick()
+        await app.autosave.tick()
+        await pilot.press("q", "s", "enter")
+        await settle(pilot)
+        assert ["No space left" in note for note in notes(app)] == [True, True]
+        assert not app.quit_by_user and app.session.unsaved
+        assert Run.load(slot.run).trials == 5
+
+        monkeypatch.undo()
+        await app.autosave.tick()
+        assert (Run.load(slot.run).trials, load_world(slot.world).name) == (10, "edited")
+
+
+async def test_a_folder_that_cannot_be_written_is_reported(tmp_path):
+    (tmp_path / "saves").write_text("a file in the way")
+    async with workbench(trials=5, folder=tmp_path) as pilot:
+        await pilot.app.autosave.tick()
+        await pilot.press("w", "s", "enter")
+        assert "Autosave failed" in notes(pilot.app)[0] and "not a folder" in screen_text(pilot.app)
+        await answer(pilot, "here")
+        assert Run.load("here.json").trials == 5
+
+
+async def test_work_is_offered_back_only_once_its_workbench_is_gone(tmp_path):
+    async with workbench("corridor:3", trials=20, folder=tmp_path) as pilot:
+        draft = replace(pilot.app.session.world, name="draft", edges=())
+        pilot.app.session.edit(draft)
+        await pilot.app.autosave.tick()
+        assert claim_orphan() is None
+    async with workbench(folder=tmp_path) as pilot:
+        session = pilot.app.session
+        assert "It left a run and an" in screen_text(pilot.app)
+        await pilot.press("r")
+        await settle(pilot)
+        assert (session.world, session.unsaved) == (draft, True)
+        assert (session.run.world.name, session.run.trials) == ("corridor:3", 20)
+        assert sorted(folder().glob("*.json")) == sorted(pilot.app.autosave.slot.files)
+
+        for old in range(KEPT_RUNS + 2):
+            (folder() / f"{old}.run.json").touch()
+            os.utime(folder() / f"{old}.run.json", (old, old))
+        [kept] = pilot.app.autosave.finish(clean=True)
+        assert Run.load(kept).trials == 20 and claim_orphan() is None
+        assert len(list(folder().iterdir())) == KEPT_RUNS
+
+
+async def test_names_stay_text_on_screen_and_in_files():
+    async with workbench(size=(160, 48)) as pilot:
+        rename(pilot.app.session, NASTY)
+        pilot.app.notify(NASTY)
+        await settle(pilot)
+        assert screen_text(pilot.app).count("[bold]x[/]") >= 2 and "\x1b" not in screen_text(pilot.app)
+        await pilot.press("W", "p", "enter")
+        await settle(pilot)
+        [picture] = Path("saves").iterdir()
+        assert picture.name == "bold-x-2J-y.svg"
+        assert "[bold]x[/]" in "".join(ElementTree.parse(picture).getroot().itertext())

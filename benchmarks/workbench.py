@@ -31,7 +31,7 @@ def _sorted_column(display: Display) -> object:
 
 
 def _editor_cursor(display: Display) -> object:
-    return re.findall(r"[Ss]tate \w+", "".join(map(display.line, range(11, 15))))[:1]
+    return re.findall(r"[Ss]tate \w+", "".join(map(display.line, range(12, 14))))[:1]
 
 
 # Changing panes, sorting the rules, and moving about the world.
@@ -54,7 +54,9 @@ def _key_delays(terminal: Terminal) -> tuple[list[float], list[float]]:
     terminal.listen(0.5)
     times = [time for time, _ in terminal.record]
     arrivals = list(
-        accumulate(terminal.record, lambda free, sent: max(free, sent[0]) + len(sent[1]) / SLOW_LINE, initial=0.0)
+        accumulate(
+            terminal.record, lambda free, sent: max(free, sent[0]) + len(sent[1]) / SLOW_LINE, initial=0.0
+        )
     )[1:]
     firsts = [bisect_left(times, when) for when, _ in typed]
     waiting: dict[int, object] = {}  # the keys that have yet to show, with their signs as they were

@@ -122,15 +122,16 @@ class Desk(Controls):
         colours = palette(self.app)
         hidden = [pane for pane in self.panes.values() if not pane.display]
         for pane in self._in_sight:
-            title = Text()
+            tabs = []
             for each in self.panes.values():
-                if each is pane or (each in hidden and pane is self._in_sight[-1]):
-                    click = Style(meta={"@click": f"screen.show({each.id!r})"})
-                    look = colours.muted + Style(bold=False) if each is not pane else Style()
-                    if each is pane and len(self._in_sight) == 1:
-                        look = Style(reverse=True)
-                    title.append(f" {key_for(self.app, f'view.{each.id}')} {each.TITLE} ", look + click)
-            pane.border_title = title
+                label = f"{key_for(self.app, f'view.{each.id}')} {each.TITLE}"
+                click = Style(meta={"@click": f"screen.show({each.id!r})"})
+                if each is pane:
+                    alone = len(self._in_sight) == 1
+                    tabs.append(Text.assemble((f" {label} " if alone else label, Style(reverse=alone))))
+                elif each in hidden and pane is self._in_sight[-1]:
+                    tabs.append(Text.assemble((label, colours.muted + Style(bold=False) + click)))
+            pane.border_title = Text("  ").join(tabs)
 
     def _pass_on(self, changes: Change) -> None:
         if changes & (Change.STATUS | Change.THEME):
@@ -151,6 +152,8 @@ class Desk(Controls):
         run, analysis = self.session.run, self.session.analysis
         if run and analysis and analysis.dominated and self._offered != run.serial:
             self._offered = run.serial
+            if self.panes["monitor"].display:
+                return  # its diagnosis makes the same offer
             find, rerun = key_for(self.app, "view.dominant"), key_for(self.app, "setup.long_chain")
             offer = f"{find}  shows the rule"
             if run.setup.preset != "long-chain":

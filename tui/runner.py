@@ -33,10 +33,10 @@ class Speed(NamedTuple):
 FLAT_OUT = Speed(None)
 SPEEDS = (
     *(Speed(rate, "steps") for rate in (2, 8, 50)),
-    *(Speed(rate) for rate in (20, 200, 2000)),
+    *(Speed(rate) for rate in (10, 50, 500)),
     FLAT_OUT,
 )
-WATCHABLE = Speed(200)  # the first corridor is learnt in about ten seconds
+WATCHABLE = Speed(50)  # the first corridor then takes some seconds to learn, not a blink
 
 
 @dataclass

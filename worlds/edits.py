@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from worlds import limits
 from worlds.errors import InputError
 from worlds.layout import Cell, positions
+from worlds.maze_edits import refitted
 from worlds.messages import with_spare_messages
 from worlds.model import Edge, Segment, State, World
 
@@ -28,9 +29,14 @@ def placed(world: World) -> World:
     return world if states == world.states else replace(world, states=states)
 
 
-def laid_out_afresh(world: World) -> World:
+def _movable(world: World) -> World:
     if world.grid:
-        raise InputError("A maze's cells keep their places in its grid.")
+        raise InputError("A maze's cells keep their places. Delete one for a wall, or add one in a wall.")
+    return world
+
+
+def laid_out_afresh(world: World) -> World:
+    world = _movable(world)
     return placed(replace(world, states=tuple(replace(state, position=None) for state in world.states)))
 
 
@@ -45,14 +51,24 @@ def add_state(world: World, cell: Cell) -> World:
     limits.require_size(len(world.states) + 1, world.actions)
     if any(state.position == cell for state in world.states):
         raise InputError("There is a state here already.")
-    state = State(next(unused_ids(world.index)), message, start=not world.states, position=cell)
-    return _walled(replace(world, states=(*world.states, state)), opened=cell)
+    name, start = next(unused_ids(world.index)), not world.states
+    if grid := world.grid:
+        if not (0 <= cell[0] < grid.width and 0 <= cell[1] < grid.height):
+            raise InputError("That is outside the maze.")
+        name = name if "{},{}".format(*cell) in world.index else "{},{}".format(*cell)
+        start = _starts_anywhere(world)
+    state = State(name, message, start, position=cell)
+    return refitted(replace(world, states=(*world.states, state)), cell, is_new=True)
+
+
+def _starts_anywhere(world: World) -> bool:
+    return bool(world.grid) and all(state.start or state.terminal for state in world.states)
 
 
 def delete_state(world: World, name: str) -> World:
     """In a maze it leaves a wall."""
     world = placed(world)
-    return _walled(without_states(world, {name}), closed=world.states[world.index[name]].position)
+    return refitted(without_states(world, {name}), world.states[world.index[name]].position)
 
 
 def without_states(world: World, names: Set[str]) -> World:
@@ -69,12 +85,12 @@ def without_states(world: World, names: Set[str]) -> World:
 
 def move_state(world: World, name: str, cell: Cell) -> World:
     """It changes places with any state that is there."""
-    world = placed(world)
+    world = placed(_movable(world))
     left = world.states[world.index[name]].position
     for other in world.states:
         if other.position == cell:
             return change_state(change_state(world, other.id, position=left), name, position=cell)
-    return _walled(change_state(world, name, position=cell), opened=cell, closed=left)
+    return change_state(world, name, position=cell)
 
 
 def change_state(world: World, name: str, **changes: Any) -> World:
@@ -91,13 +107,18 @@ def set_start(world: World, name: str, start: bool) -> World:
 
 def set_terminal(world: World, name: str, reward: float | None) -> World:
     """Make it a terminal with this reward or, given None, an ordinary state again."""
+    state = world.states[world.index[name]]
+    if state.terminal == (reward is not None):
+        return change_state(world, name, reward=reward or 0.0)
     if reward is None:
-        return change_state(world, name, terminal=False, reward=0.0)
+        freed = change_state(world, name, terminal=False, reward=0.0, start=_starts_anywhere(world))
+        return refitted(freed, state.position)
     segments = tuple(
         replace(segment, subgoals=(name,)) if name in segment.states and not segment.subgoals else segment
         for segment in world.segments
     )
-    return replace(change_state(world, name, terminal=True, start=False, reward=reward), segments=segments)
+    ended = change_state(world, name, terminal=True, start=False, reward=reward)
+    return refitted(replace(ended, segments=segments), state.position)
 
 
 def rename_state(world: World, name: str, new: str) -> World:
@@ -208,12 +229,3 @@ def set_actions(world: World, actions: int, names: tuple[str, ...] = ()) -> Worl
                 "Take it off every edge first."
             )
     return replace(world, actions=actions, action_names=names)
-
-
-def _walled(world: World, opened: Cell | None = None, closed: Cell | None = None) -> World:
-    if not (grid := world.grid):
-        return world
-    walls = [wall for wall in grid.walls if wall != opened]
-    if closed and 0 <= closed[0] < grid.width and 0 <= closed[1] < grid.height:
-        walls.append(closed)
-    return replace(world, grid=replace(grid, walls=tuple(walls)))

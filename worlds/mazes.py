@@ -33,8 +33,8 @@ _SPELLINGS = {
     "G": "G",
 }
 _SPELLINGS |= {symbol.lower(): cell for symbol, cell in _SPELLINGS.items()}
-_TWO_BITS = {".": "00", "O": "10", "Q": "10", "F": "11", "G": "11"}
-_THREE_BITS = {".": "000", "O": "010", "Q": "011", "F": "110", "G": "111"}
+TWO_BITS = {".": "00", "O": "10", "Q": "10", "F": "11", "G": "11"}
+THREE_BITS = {".": "000", "O": "010", "Q": "011", "F": "110", "G": "111"}
 _SEPARATORS = " \t\xa0,;"
 
 
@@ -46,7 +46,7 @@ def parse_maze(text: str, name: str) -> World:
     kinds = set(cells.values())
     if FREE not in kinds or kinds.isdisjoint(FOODS):
         raise InputError("A maze needs a free cell (. * or 0) and food (F G or 9).")
-    sensor = _THREE_BITS if kinds >= set(OBSTACLES) or kinds >= set(FOODS) else _TWO_BITS
+    sensor = THREE_BITS if kinds >= set(OBSTACLES) or kinds >= set(FOODS) else TWO_BITS
     ids = {(x, y): f"{x},{y}" for (x, y), cell in cells.items() if cell not in OBSTACLES}
     limits.require_size(len(ids), len(COMPASS))
     states, edges = [], []

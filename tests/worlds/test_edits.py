@@ -8,6 +8,7 @@ from worlds import edits, load_world, messages, subgoals
 from worlds.checks import problems, segment_problems
 from worlds.errors import InputError
 from worlds.files import from_document, to_document
+from worlds.mazes import parse_maze
 from worlds.model import Edge, Segment
 
 
@@ -44,11 +45,24 @@ def test_a_new_name_reaches_edges_and_segments():
         edits.rename_state(world, "0", "1")
 
 
-def test_a_deleted_maze_cell_is_a_wall_until_a_state_is_put_there():
-    maze = load_world("maze4")
-    walled = edits.delete_state(maze, "1,1")
-    assert {*walled.grid.walls} - {*maze.grid.walls} == {(1, 1)}
-    assert edits.add_state(walled, (1, 1)).grid == maze.grid
+@pytest.mark.parametrize("top", ["..O.F", "Q.O.G"])
+@pytest.mark.parametrize(
+    ("before", "after", "edit"),
+    [
+        (".", "O", lambda maze: edits.delete_state(maze, "0,1")),
+        ("O", ".", lambda maze: edits.add_state(maze, (0, 1))),
+        (".", "F", lambda maze: edits.set_terminal(maze, "0,1", 1000.0)),
+        ("F", ".", lambda maze: edits.set_terminal(maze, "0,1", None)),
+    ],
+)
+def test_an_edited_maze_is_the_maze_of_the_edited_text(top, before, after, edit):
+    maze, expected = (parse_maze(f"{top}\n{cell}..O.\n.O...\n.....", "maze") for cell in (before, after))
+    edited = edit(maze)
+    assert ({*edited.states}, {*edited.edges}, edited.grid) == (
+        {*expected.states},
+        {*expected.edges},
+        expected.grid,
+    )
 
 
 def test_subgoals_put_by_hand_give_the_papers_segments_and_can_be_taken_away():

@@ -4,6 +4,7 @@ from math import ceil
 
 from textual.geometry import Offset, Region, Size, clamp
 
+LOW = 12  # a taller picture is folded only if it is very long
 ELBOW_ROOM = (1, 8, 1, 8)  # kept in sight round what is revealed
 
 
@@ -17,6 +18,7 @@ class Camera:
         self.stride = (room.width - overlap) // pitch * pitch if pitch else 0
         self.bands = room.height // max(1, bounds.height)
         self.folded = bounds.width > room.width and self.bands > 1 and self.stride > 0
+        self.folded &= bounds.height <= LOW or bounds.width > 2 * room.width
         self._settle(*self.corner)
 
     @property

@@ -147,7 +147,12 @@ class Editor(WorldView):
     def action_menu(self) -> Question:
         async def ask() -> None:
             choices = [
-                Choice(edit.action, edit.description, keys_of(self.app, edit)[0], edit.tooltip)
+                Choice(
+                    edit.action,
+                    edit.description,
+                    keys_of(self.app, edit)[0].replace("enter", "↵"),
+                    edit.tooltip,
+                )
                 for edit in EDITS
             ]
             if action := await self.app.push_screen_wait(menus.Menu("Edit", choices)):

@@ -50,6 +50,14 @@ class Draft:
             raise InputError("There is no state under the cursor.")
         return self.state
 
+    def chief_problem(self, grave_only: bool) -> Problem | None:
+        """The one to explain: that which led here, else an error, and for choice one of the cursor's state."""
+        here = [problem for problem in self.problems if self.state and self.state.id in problem.states]
+        if self.sought in here:
+            return self.sought
+        errors = [problem for problem in (*here, *self.problems) if problem.severity == "error"]
+        return next(iter(errors if errors or grave_only else (*here, *self.problems)), None)
+
     def go(self, cell: Cell) -> None:
         """The cursor may leave the world by one cell, which is where it grows."""
         left, top, right, bottom = self.atlas.extent.corners

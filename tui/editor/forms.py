@@ -33,7 +33,8 @@ def state_form(world: World, state: State) -> Form[World]:
             )
             edited = subgoals.set_membership(edited, state.id, members, goals)
         edited = edits.set_terminal(edited, state.id, reward)
-        edited = edits.set_start(edited, state.id, yes(values["Start"], "Start"))
+        if values["Start"] != fields["Start"].value:
+            edited = edits.set_start(edited, state.id, yes(values["Start"], "Start"))
         return edits.rename_state(
             edited, state.id, state.id if values["Name"] == state.id.strip() else values["Name"]
         )

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rich.cells import cell_len
 from rich.style import Style
-from textual.geometry import Region
+from textual.geometry import Region, Size
 
 from tui.editor.atlas import Atlas, Marks, segment_style
 from tui.editor.canvas import PLAIN, Canvas, shortened
@@ -26,12 +26,11 @@ FEW_STARTS = 4  # more are not captioned
 
 
 class GraphPicture:
-    legend = ""
-
-    def __init__(self, atlas: Atlas, earlier: "GraphPicture | None" = None) -> None:
+    def __init__(self, atlas: Atlas, room: Size, earlier: "GraphPicture | None" = None) -> None:
         self.atlas = atlas
-        self.sheet: Sheet = Sheet(atlas, earlier.sheet if earlier else None)
+        self.sheet: Sheet = Sheet(atlas, room, earlier.sheet if earlier else None)
         self.pitch, self.overlap = self.sheet.pitch, self.sheet.box_width + 2
+        self.legend = "* is any action." if self.sheet.terse else ""
         self.place, self.cell_at = self.sheet.box, self.sheet.cell_at
 
     @property
@@ -77,7 +76,7 @@ class GraphPicture:
             return 3, palette.accent
         if marks.note and (note := marks.note(edge.source)) and note.action in edge.actions:
             return 2, note.style
-        if (edge.source, edge.target) in marks.path:
+        if (edge.source, edge.target) in marks.path and not marks.note:
             return 2, palette.warning
         return (1, palette.accent) if self.atlas.cell[edge.source] == marks.cursor else (0, palette.muted)
 
@@ -100,7 +99,7 @@ class GraphPicture:
         canvas.put(box.x + 1, box.y + 1, left.ljust(box.width - 3), fill or palette.good)
         canvas.put(box.right - 2, box.y + 1, right, fill or style)
         name = shortened(state.id, NAME_WIDTH)
-        canvas.put(box.x + (box.width - cell_len(name) + 1) // 2, box.y + 1, name, fill or BOLD)
+        canvas.put(box.x + (box.width - cell_len(name) + name.isdigit()) // 2, box.y + 1, name, fill or BOLD)
 
         if (holders := atlas.segments_of.get(state.id)) and not self._spans:
             tag = shortened("§" + ",".join(str(place + 1) for place in holders), box.width - 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from rich.cells import set_cell_size
 from rich.text import Text
 
 from tui.editor.atlas import actions_text, edge_extras
@@ -36,6 +37,12 @@ class Legend:
             return self._edge(self.draft.edge)
         if self.draft.state:
             return self._state(self.draft.state, width)
+        if self.draft.aim:
+            joined = self.draft.aim.verb in ("connect", "redirect")
+            return Text(
+                "An empty place" + (": the edge gets a new state here." if joined else "."),
+                self.palette.muted,
+            )
         what = "A wall.  " if self.draft.world.grid else "An empty place.  "
         return Text.assemble((what, self.palette.muted), self._hints(("add", "adds a state here")))
 
@@ -72,11 +79,37 @@ class Legend:
             moves.append((idle, " stays" if len(idle) == 1 else " stay"))
         for shown, (actions, outcome) in enumerate(moves):
             ink = self.palette.nth(actions[0]) if len(actions) == 1 else ""
-            move = Text.assemble("   ", (actions_text(world, actions), ink), outcome)
+            named = "others" if actions is idle and edges and idle[2:] else actions_text(world, actions)
+            move = Text.assemble("   ", (named, ink), outcome)
             if line.cell_len + move.cell_len + 12 * (shown < len(moves) - 1) > width:
                 return line.append("  ").append(self._hints(("next_edge", f"{len(moves) - shown} more")))
             line.append(move)
         return line
+
+    def moves(self) -> list[Text]:
+        """A table of where each action leads from the cursor's state, with its true payoff."""
+        world, state, session, colours = self.draft.world, self.draft.state, self.draft.session, self.palette
+        if state is None or state.terminal:
+            return []
+        solution = session.run.solution if session.run and not session.world_is_ahead else None
+        rows, at = (
+            [Text(f"  {'action':<7}{'to':<9}{'payoff' if solution else '':>8}", colours.muted)],
+            world.index[state.id],
+        )
+        for action in range(world.actions):
+            targets = [
+                edge.target for edge in self.draft.atlas.leaving.get(state.id, ()) if action in edge.actions
+            ]
+            to = counted(len(targets), "way") if targets[1:] else "".join(targets) or "stays"
+            best = solution is not None and solution.optimal[at, action]
+            cells = (
+                set_cell_size(shortened(text, width - 1), width)
+                for text, width in ((world.action_name(action), 7), (to, 9))
+            )
+            payoff = f"{number(solution.payoffs[at, action]):>8}" if solution else ""
+            style = colours.good if best else "" if targets else colours.muted
+            rows.append(Text.assemble("  ", ("".join(cells) + payoff + " ✓" * bool(best), style)))
+        return rows
 
     def advice(self, overlay: str, picture: str) -> Text:
         """The one thing that matters most just now."""
@@ -93,13 +126,27 @@ class Legend:
         if draft.edge:
             pairs = ("edit", "change"), ("connect", "redirect"), ("delete", "delete"), ("next_edge", "next")
             return self._hints(*pairs, ("cancel", "back"))
-        here = [problem for problem in draft.problems if draft.state and draft.state.id in problem.states]
-        if draft.sought in here:
-            return self._problem(draft.sought)
-        errors = [problem for problem in draft.problems if problem.severity == "error"]
-        if shown := errors or ([] if overlay else here or draft.problems):
-            return self._problem(next((problem for problem in here if problem in shown), shown[0]))
-        return Text(plain(overlay or picture), muted)
+        if not draft.world.edges and draft.state:
+            return self._hints(
+                ("connect", "draws an edge, to a state or to an empty place"), ("menu", "lists the edits")
+            )
+        if problem := draft.chief_problem(grave_only=bool(overlay)):
+            return self._problem(problem)
+        return (
+            Text(plain(overlay), muted)
+            if overlay
+            else (self._agent() if len(picture) < 30 else Text()).append(picture, muted)
+        )
+
+    def _agent(self) -> Text:
+        session, muted = self.draft.session, self.palette.muted
+        if (run := session.run) is None:
+            return Text()
+        if session.world_is_ahead:
+            return Text("Edited since the run began.  ", muted)
+        goals = [run.world.states[call.subgoal].id for call in run.stack if call.subgoal is not None]
+        heading = f", heading for ⚑ {shortened(goals[-1], 16)}" if goals else ""
+        return Text.assemble(("●", self.palette.warning), (f" is the agent{heading}.  ", muted))
 
     def _problem(self, problem: Problem) -> Text:
         sign, style = ("✗", self.palette.bad) if problem.severity == "error" else ("!", self.palette.warning)

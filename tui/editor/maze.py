@@ -12,8 +12,9 @@ from worlds.layout import Cell
 from worlds.model import Edge, Grid, State
 from xcs_core.numbers import number
 
-CELL_SIZES = (Size(7, 3), Size(5, 2), Size(3, 1))
+CELL_SIZES = (Size(7, 3), Size(5, 2), Size(3, 1), Size(2, 1))
 ARROWS = dict(zip(((x, y) for y in (-1, 0, 1) for x in (-1, 0, 1)), "↖↑↗←↺→↙↓↘", strict=True))
+MARGIN = 29  # beside the grid, if there is room, for a table of the cursor's moves
 SAMPLE = 400  # edges from which each action's direction is read
 
 
@@ -26,16 +27,18 @@ class MazePicture:
         fitting = (
             size for size in CELL_SIZES if room.region.contains_region(self._scaled(size).reset_offset)
         )
-        self.size = next(fitting, CELL_SIZES[-1])
+        self.size = next(fitting, CELL_SIZES[-2])
         self.bounds = self._scaled(self.size)
+        self.has_margin = room.width - self.bounds.width >= MARGIN + 2 and self.bounds.height <= room.height
+        self.bounds = self.bounds.grow((0, MARGIN * self.has_margin, 0, 0))
         self._all_start = atlas.starts == sum(not state.terminal for state in atlas.world.states)
         votes: defaultdict[int, Counter[Cell]] = defaultdict(Counter)
         for edge in atlas.world.edges[:SAMPLE]:
             for action in edge.actions:
                 votes[action][self._shift(edge)] += 1
         self.directions = {action: shifts.most_common(1)[0][0] for action, shifts in votes.items()}
-        starts = "Every free cell is a start." if self._all_start else "▸ start."
-        self.legend = f"{starts} Each has moves like the cursor's, unless marked *."
+        starts = "Each cell is a start, and" if self._all_start else "▸ is a start. Each cell"
+        self.legend = f"{starts} has moves like the cursor's unless marked *."
 
     def _scaled(self, size: Size) -> Region:
         x, y, width, height = self.cells
@@ -88,7 +91,7 @@ class MazePicture:
                 if state.id in marks.flawed:
                     canvas.put(box.right - 1, box.y, "!", fill or palette.warning)
                 if not self._is_usual(cell, state):
-                    canvas.put(box.x, box.y, "*", fill or palette.key)
+                    canvas.put(box.x + (box.width == 2), box.y, "*", fill or palette.key)
             elif selected:
                 self._fill(canvas, box, "░", palette.accent)
             elif cell[0] in range(self.grid.width) and cell[1] in range(self.grid.height):
@@ -103,11 +106,16 @@ class MazePicture:
         if state.terminal:
             star = "⚑" if state.id == marks.subgoal else "★" if state.reward > 0 else "■"
             style = palette.good if state.reward > 0 else palette.bad
-            return arrow + star, number(state.reward), style + Style(bold=True)
+            return (
+                ("●" if state.id == marks.agent else arrow) + star,
+                number(state.reward),
+                style + Style(bold=True),
+            )
         if marks.note and not move and (note := marks.note(state.id)):
             if note.action is None:
                 return note.glyph, note.text.removeprefix(note.glyph).strip(), note.style
-            return ARROWS.get(self.directions.get(note.action, (0, 0)), "◎") + note.glyph, "", note.style
+            arrow = ARROWS.get(self.directions.get(note.action, (0, 0)), "◎")
+            return arrow + note.glyph * low, note.glyph, note.style
         holders = atlas.segments_of.get(state.id)
         sign = "·" if self._all_start or not state.start else "▸"
         sign = "◆" if state.id in atlas.subgoals else "•" if trodden else sign

@@ -99,7 +99,7 @@ def _policy(analysis: Analysis, moves: bool, palette: Palette) -> Callable[[int]
         if not wrong[row]:
             return Note(f"✓ {name}", "✓", palette.good, 0, action)
         best = actions_text(problem, (int(optimal[row].argmax()),), 5)
-        return Note(f"✗ {name}≠{best}", "✗", palette.bad, 1, action)
+        return Note(f"✗ {name} not {best}", "✗", palette.bad, 1, action)
 
     return note
 

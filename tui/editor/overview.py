@@ -20,10 +20,10 @@ class Overview:
         lines = ceil(atlas.extent.height / self.rows)
         bands = max(1, room.height // (lines + 1))
         self.pitch = 4
-        while self.pitch > 1 and atlas.extent.width > (room.width // self.pitch - 1) * bands:
+        while self.pitch > 1 and atlas.extent.width > room.width // self.pitch * bands:
             self.pitch //= 2
-        self.overlap = self.pitch
-        self.columns = ceil(atlas.extent.width / max(1, (room.width - 1) * bands))  # in a mark
+        self.overlap = 0
+        self.columns = ceil(atlas.extent.width / max(1, room.width * bands))  # in a mark
         self.bounds = Region(0, 0, ceil(atlas.extent.width / self.columns) * self.pitch, lines + 1)
         self._blocks = defaultdict(list)
         for cell, state in atlas.at.items():

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 
 from rich.cells import cell_len
-from textual.geometry import Region
+from textual.geometry import Region, Size
 
 from tui.editor.atlas import Atlas, actions_text, edge_extras
 from tui.editor.canvas import shortened
@@ -14,6 +14,7 @@ from worlds.layout import Cell
 from worlds.model import Edge
 
 BOX_HEIGHT = 3
+FOLDING_HEIGHT = 18  # two bands of a corridor
 NAME_WIDTH = 12
 SMALL = 100  # edges: a world with no more is laid whole, and with longer lines
 REACH, SMALL_REACH = (3, 2), (10, 5)  # columns and rows that a line spans; beyond, it names its target
@@ -22,18 +23,15 @@ QUICK = 2500  # cells searched: if it took no more, an edit lays every line afre
 
 
 class Sheet:
-    def __init__(self, atlas: Atlas, earlier: "Sheet | None" = None) -> None:
+    def __init__(self, atlas: Atlas, room: Size, earlier: "Sheet | None" = None) -> None:
         self.atlas, world = atlas, atlas.world
         busy = min(3, max(0, round(len(world.edges) / max(1, len(atlas.leaving)) - 2)))
         longest = sorted(world.index, key=len)[-50:]
         self.box_width = 4 + max(
             [4 if busy > 1 else 2, *(cell_len(shortened(name, NAME_WIDTH)) for name in longest)]
         )
-        label = max((cell_len(self.label(edge)) for edge in world.edges[:SMALL]), default=1)
-        gutter = max(8, label + 4) + 3 * busy
-        if atlas.staggered and label > 3:
-            gutter = 2 * label + self.box_width + 2  # the label must fit beside a detour
-        self.pitch = self.box_width + gutter + (self.box_width + gutter) % 2
+        self.terse = False  # whether * stands for all the actions
+        self.pitch = self.box_width + self._gutter(busy, room)
         self.row_pitch = BOX_HEIGHT + 3 + (busy > 1) * busy
         self.wires: dict[Edge, Wire | None] = {}  # None where there was no room at all
         self.extents: dict[Edge, Region] = {}
@@ -57,8 +55,24 @@ class Sheet:
             self._lay_all(list(world.edges))
             self.toilsome |= self.wiring.board.effort > QUICK
 
+    def _gutter(self, busy: int, room: Size) -> int:
+        """Room for the labels. It is narrowed a little if that brings the whole world into sight."""
+        atlas = self.atlas
+        label = max((cell_len(self.label(edge)) for edge in atlas.world.edges[:SMALL]), default=1)
+        if atlas.staggered and label > 3:
+            return 2 * label + self.box_width + 2  # the label must fit beside a detour
+        usual = max(8, label + 4) + 2 * busy
+        usual += (self.box_width + usual) % 2
+        fitting = (room.width - 2 - self.box_width) // max(1, atlas.extent.width - 1) - self.box_width
+        if not usual - 3 <= fitting < usual or (atlas.staggered and room.height >= FOLDING_HEIGHT):
+            return usual
+        self.terse = bool(atlas.staggered)
+        return fitting
+
     def label(self, edge: Edge) -> str:
-        return actions_text(self.atlas.world, edge.actions) + edge_extras(edge)
+        world = self.atlas.world
+        every = self.terse and len(edge.actions) == world.actions
+        return ("*" if every else actions_text(world, edge.actions)) + edge_extras(edge)
 
     def box(self, cell: Cell) -> Region:
         (x, y), staggered = cell, self.atlas.staggered

@@ -18,7 +18,7 @@ from tui.editor.canvas import Canvas
 from tui.editor.draft import Aim, Draft
 from tui.editor.graph import GraphPicture
 from tui.editor.legend import Legend
-from tui.editor.maze import MazePicture
+from tui.editor.maze import MARGIN, MazePicture
 from tui.editor.overlays import Overlay, notes
 from tui.editor.overview import Overview
 from tui.keys import key_for
@@ -63,14 +63,16 @@ class WorldView(Lines, can_focus=True):
     @property
     def picture(self) -> Picture:
         atlas, room, earlier = self.draft.atlas, self._room, self._picture
-        needs = atlas, self.overview, room if self.overview or atlas.world.grid else None
+        needs = atlas, self.overview, room
         if self._picture is None or needs != self._made_for:
             if self.overview:
                 self._picture = Overview(atlas, room)
             elif atlas.world.grid:
                 self._picture = MazePicture(atlas, atlas.world.grid, room)
             else:
-                self._picture = GraphPicture(atlas, earlier if isinstance(earlier, GraphPicture) else None)
+                self._picture = GraphPicture(
+                    atlas, room, earlier if isinstance(earlier, GraphPicture) else None
+                )
             self._made_for = needs
         return self._picture
 
@@ -80,7 +82,8 @@ class WorldView(Lines, can_focus=True):
 
     def _marks(self) -> Marks:
         draft, session = self.draft, self.draft.session
-        flawed = {name for problem in draft.problems for name in problem.states}
+        problem = draft.chief_problem(grave_only=self.overlay is not Overlay.NONE)
+        flawed = set(problem.states if problem else ())
         marks = Marks(draft.cursor, draft.edge, draft.aim.source if draft.aim else None, flawed=flawed)
         if (run := session.run) is None or session.world_is_ahead:
             return marks
@@ -115,14 +118,19 @@ class WorldView(Lines, can_focus=True):
         self.wanted = None
 
         legend, console = self.legend, self.app.console
+        if isinstance(picture, MazePicture) and picture.has_margin:
+            table, margin = legend.moves()[: len(lines)], picture.bounds.right - MARGIN - self.camera.corner.x
+            for y, row in enumerate(table, max(0, len(lines) - len(table)) // 2):
+                lines[y] = Segment.adjust_line_length(lines[y], margin) + list(row.render(console))
         advice = list(legend.advice(explanation, picture.legend).wrap(console, width - 2))[:3] or [Text()]
         if beyond := self.camera.beyond():
             overview = key_for(self.app, "editor.overview")
             more = Text.assemble(
                 (f"more {beyond}  ", colours.muted), (overview, colours.key), (" overview", colours.muted)
             )
-            if (gap := width - 2 - advice[-1].cell_len - more.cell_len) > 1:
-                advice[-1] = Text.assemble(advice[-1], " " * gap, more)
+            room = width - 2 - advice[-1].cell_len
+            more = more if more.cell_len + 2 <= room else Text(beyond, colours.muted)
+            advice[-1] = Text.assemble(advice[-1], " " * max(1, room - more.cell_len), more)
         texts = [legend.selection(width - 2), *advice]
         return lines[: max(0, height - len(texts))] + [
             list(Text.assemble(" ", text).render(console)) for text in texts

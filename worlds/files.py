@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -122,7 +123,7 @@ def from_document(obj: Any, name: str = "untitled") -> World:
 def parse_world(text: str, name: str = "untitled") -> World:
     # The standard parser gives a line and a column, and lets NaN through to a check that knows its place.
     try:
-        obj = json.loads(text, object_pairs_hook=_without_repeats)
+        obj = json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         raise InputError(
             f"Line {error.lineno}, column {error.colno}: this is not JSON ({error.msg}). "
@@ -172,13 +173,13 @@ def _require_format(obj: Any) -> None:
         raise InputError(f"This world is in a newer format than {VERSION}. Upgrade xcs-workbench to open it.")
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key may be given once, and null is the same as leaving it out."""
     entry = dict(pairs)
     if len(entry) < len(pairs):
-        seen: set[str] = set()
-        key = next(key for key, _ in pairs if key in seen or seen.add(key))  # type: ignore[func-returns-value]
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
         raise InputError(f"The key {key[:40]!r} is given twice in {str(entry)[:80]}. Keep one.")
-    return entry
+    return {key: value for key, value in pairs if value is not None}
 
 
 def _explain(error: str) -> str:

@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,11 @@ from worlds.storage import read_text
 from worlds.text import plain
 from xcs_core.analysis.tables import Table, classifier_table, to_csv
 from xcs_core.rules import Classifier, Origin, Rules
+from xcs_core.spreadsheet_numbers import decimal_mark, read_number
 
 POPULATION = "population"  # the column that numbers a hierarchy's populations, from 0
 _FIELDS = (POPULATION, *Classifier._fields)
 _ORIGINS = {origin.name.lower(): origin for origin in Origin}
-_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}|[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})+")
-_LAST_MARK = re.compile(r"[.,](?=[^.,]*$)")
 Row = tuple[int, dict[str, str]]  # a line's number, and its cells by field
 
 
@@ -62,10 +62,13 @@ def parse_populations(text: str) -> list[Rules]:
         raise InputError(f"This is not CSV ({error}). Look for a quote that is never closed.") from None
     if not rows:
         raise InputError("There are no rules in it.")
-    marks = _decimal_marks(rows)
+    cells = {cell for _, row in rows for cell in row.values()}
+    mark = decimal_mark(cells)
+    if mark is None and ";" not in text and not any("," in cell for cell in cells):
+        mark = "."  # nothing hints at a country that writes a decimal comma
     populations: defaultdict[int, dict[int, Classifier]] = defaultdict(dict)
-    for line, cells in rows:
-        values = {name: _value(name, cell, marks, line) for name, cell in cells.items()}
+    for line, row in rows:
+        values = {name: _value(name, cell, mark, line) for name, cell in row.items()}
         number = values.pop(POPULATION, 0)
         populations[number][line] = Classifier(**values)
     return [_rules(populations[number]) for number in sorted(populations)]
@@ -111,12 +114,19 @@ def _under_header(lines: list[str], top: int, header: list[str], delimiter: str)
 
 
 def _lanzi(lines: list[str]) -> Iterator[Row]:
-    for line, text in enumerate(lines, 1):
-        match text.replace('"', "").split():
+    def is_title(numbered: tuple[int, str]) -> bool:
+        text = numbered[1].strip()
+        return text.count("\t") < 2 and not re.match(r"[\"']?[01#]+\W+\d", text) and numbered[0] < len(lines)
+
+    for line, text in dropwhile(is_title, enumerate(lines, 1)):
+        match text.replace('"', "").split(maxsplit=2):
             case []:
                 continue
             case [condition, action, payoff] if len(action) < 32 and not action.strip("01"):
-                yield line, {"condition": condition, "action": str(int(action, 2)), "prediction": payoff}
+                yield (
+                    line,
+                    {"condition": condition, "action": str(int(action, 2)), "prediction": payoff.strip()},
+                )
             case _:
                 raise InputError(
                     f"Line {line} is not a condition, an action in binary and a payoff, with tabs between. "
@@ -124,42 +134,22 @@ def _lanzi(lines: list[str]) -> Iterator[Row]:
                 )
 
 
-def _decimal_marks(rows: list[Row]) -> set[str]:
-    """Which of . and , the file shows to be its decimal mark. A cell such as 1,000 shows nothing."""
-    numbers = {cell for _, cells in rows for name, cell in cells.items() if name != "condition"}
-    return {
-        mark[0] for cell in numbers if not _AMBIGUOUS.fullmatch(cell) and (mark := _LAST_MARK.search(cell))
-    }
-
-
-def _value(name: str, cell: str, marks: set[str], line: int) -> Any:
+def _value(name: str, cell: str, mark: str | None, line: int) -> Any:
     if name == "condition":
         return cell.removeprefix("'").removeprefix('="').removesuffix('"')
     if name == "origin" and not cell.isdecimal():
         if cell.lower() not in _ORIGINS:
             raise InputError(f"Line {line}: there is no origin {cell[:40]!r}. {suggestion(cell, _ORIGINS)}")
         return _ORIGINS[cell.lower()]
-    number = _number(cell, marks)
+    number = read_number(cell, mark)
     whole = Classifier.__annotations__.get(name) is not float
     most = max(Origin) if name == "origin" else 2**53
     if not math.isfinite(number) or (whole and not (number.is_integer() and 0 <= number <= most)):
         kind = "a whole number, 0 or more" if whole else "a finite number"
-        fix = " Write it with a decimal point and no thousands separator." if "," in cell else ""
-        raise InputError(f"Line {line}: {name} is {cell[:40]!r}, and should be {kind}.{fix}")
+        if math.isnan(number) and math.isfinite(read_number(cell, ".")):
+            kind = "unambiguous: write it without a thousands separator, or with a fourth decimal place"
+        raise InputError(f"Line {line}: {name} is {cell[:40]!r}, and should be {kind}.")
     return int(number) if whole else number
-
-
-def _number(cell: str, marks: set[str]) -> float:
-    """nan if it is no number, or could be either of two."""
-    decimal, group = ",." if marks == {","} else ".,"
-    if marks == {decimal} and re.fullmatch(
-        rf"[+-]?[1-9]\d{{0,2}}([{group}\s]\d{{3}})+([{decimal}]\d+)?", cell
-    ):
-        cell = re.sub(rf"[{group}\s]", "", cell)
-    try:
-        return float(cell.replace(decimal, ".").replace("−", "-"))
-    except ValueError:
-        return math.nan
 
 
 def _rules(by_line: dict[int, Classifier]) -> Rules:
@@ -178,7 +168,7 @@ def _rules(by_line: dict[int, Classifier]) -> Rules:
 
 def _bad_condition(line: int, condition: str, fault: str) -> InputError:
     text = f"Line {line}: the condition {condition[:80]!r} {fault}."
-    if math.isfinite(_number(condition.replace(",", "."), set())):
+    if math.isfinite(read_number(condition, ".")):
         text += (
             " A spreadsheet may have taken it for a number, and dropped its leading zeros or rounded it."
             " Go back to the first file, and keep a ' before such conditions or import the column as text."

@@ -57,7 +57,7 @@ def test_a_hierarchys_populations_stay_apart():
 
 
 def test_lanzis_lists_have_binary_actions():
-    (rules,) = parse_populations("#1##\t000\t1000.0\r\n0010\t110\t240.1\r\n\r\n")
+    (rules,) = parse_populations("Maze 4\r\n#1##\t000\t1 000.0\r\n0010\t110\t240.1\r\n\r\n")
     assert list(rules) == [Classifier("#1##", 0, 1000), Classifier("0010", 6, 240.1)]
 
 
@@ -70,7 +70,8 @@ def test_lanzis_lists_have_binary_actions():
         ("condition,action,predicton\n01,0,5", "Did you mean 'prediction'"),
         ("condition,prediction\n01,5", "no column 'action'"),
         ("condition,action,action\n01,0,1", "2 columns"),
-        ('condition,action,prediction\n01,0,"1,000"', "Line 2.*decimal point"),
+        ('condition,action,prediction\n01,0,"1,000"', "Line 2.*unambiguous"),
+        ("condition;action;prediction\n01;0;1.000", "Line 2.*unambiguous"),
         ("condition,action,prediction\n01,0,1,5", "Line 2 has 4 cells"),
         ("condition,action,prediction\n01,0,nan", "finite"),
         ("condition,action\n01,0.5", "whole number"),

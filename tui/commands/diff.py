@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from tui.commands.listing import Column, Limit, show_heading, show_listing
 from tui.commands.options import Json, require_at_least
 from tui.commands.output import show, show_json
-from tui.commands.snapshots import PopulationName, Snapshot, describe, views_of
+from tui.commands.snapshots import PopulationName, Snapshot, describe, load_run, views_of
 from worlds.errors import InputError
 from xcs_core.numbers import counted, number
 
@@ -25,7 +25,6 @@ def diff(
     json: Json = False,
 ) -> None:
     """Compare two snapshots: the rules born, lost and changed, and where the policy changed."""
-    from tui.commands.run import load_run
     from xcs_core import analysis
 
     require_at_least(0, "--limit", limit)

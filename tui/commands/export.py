@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from tui.commands.options import Force, require_output
 from tui.commands.output import note
-from tui.commands.run import load_run
+from tui.commands.snapshots import load_run
 from worlds.errors import InputError
 from worlds.storage import write_atomically
 

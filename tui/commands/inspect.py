@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from tui.commands.listing import Limit, show_heading
 from tui.commands.options import Force, Json, require_at_least, require_output
 from tui.commands.output import note, show, show_json
-from tui.commands.snapshots import PopulationName, Snapshot, describe, views_of
+from tui.commands.snapshots import PopulationName, Snapshot, describe, load_run, views_of
 from worlds.errors import InputError
 from worlds.storage import write_atomically
 from xcs_core.numbers import counted
@@ -50,7 +50,6 @@ def inspect(
 ) -> None:
     """Hold a snapshot against the exact answer: a diagnosis, the dominant classifiers, and tables."""
     from tui.commands import findings
-    from tui.commands.run import load_run
     from xcs_core.analysis import analyse
     from xcs_core.analysis.tables import to_csv
 

@@ -22,12 +22,13 @@ from tui.commands.options import (
     require_output,
 )
 from tui.commands.run_report import report
-from tui.commands.training import CHECKPOINT_SECONDS, Checkpoint, Job, Save, Training, announce_compiling
+from tui.commands.snapshots import Snapshot, announce_compiling, load_run
+from tui.commands.training import CHECKPOINT_SECONDS, Checkpoint, Job, Save, Training
 from worlds import limits
 from xcs_core.parameters import MAX_COUNT, configure
 
 if TYPE_CHECKING:
-    from xcs_core import Rules, Run
+    from xcs_core import Rules
 
 Population = Annotated[
     str | None,
@@ -86,7 +87,7 @@ def run(
 
 
 def resume(
-    snapshot: Annotated[str, Parameter(help="A snapshot file.")],
+    snapshot: Snapshot,
     /,
     *,
     trials: Annotated[
@@ -111,13 +112,6 @@ def resume(
     work = [Job(lambda: resumed, save)]
     training(work)
     return report(work, training.signal, json)
-
-
-def load_run(snapshot: str) -> "Run":
-    import xcs_core
-
-    announce_compiling()
-    return xcs_core.Run.load(snapshot)
 
 
 def _training(trials: int, checkpoint: float, diagnose: bool) -> Training:

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from tui.commands.output import note
 from worlds.errors import InputError, suggestion
+from worlds.storage import is_file
 from xcs_core.numbers import counted
 
 if TYPE_CHECKING:
@@ -17,6 +19,21 @@ PopulationName = Annotated[
     str | None,
     Parameter(metavar="NAME", help="One population of a hierarchy, by its name or its number from 0."),
 ]
+
+
+def announce_compiling() -> None:
+    from xcs_core.engine import is_compiled
+
+    if not is_compiled():
+        note("Compiling the engine. This happens once, and takes about half a minute.")
+
+
+def load_run(snapshot: str | Path) -> "Run":
+    from xcs_core import Run
+
+    if is_file(snapshot):
+        announce_compiling()
+    return Run.load(snapshot)
 
 
 def describe(run: "Run") -> str:

@@ -46,13 +46,6 @@ class Job:
     failure: InputError | None = None
 
 
-def announce_compiling() -> None:
-    from xcs_core.engine import is_compiled
-
-    if not is_compiled():
-        note("Compiling the engine. This happens once, and takes about half a minute.")
-
-
 class Training:
     """Runs each job for so many more trials, or until a signal asks it to stop."""
 

@@ -6,7 +6,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from tui import charts
-from tui.commands.output import show, table
+from tui.commands.output import console, show, table
 from tui.theme import PALETTES
 from worlds.text import plain
 from xcs_core.studies.exhibits import Exhibit, Panel, Plot
@@ -23,7 +23,15 @@ def show_exhibits(exhibits: Iterable[Exhibit]) -> None:
             for panel in exhibit.panels:
                 show("", _chart(panel))
         else:
-            show(table(exhibit.header, exhibit.rows))
+            show(_tight(table(exhibit.header, exhibit.rows)))
+
+
+def _tight(grid: Grid) -> Grid:
+    """Give up the gaps between columns before folding any figure."""
+    out = console()
+    if out.measure(grid).maximum >= out.width:
+        grid.padding = (0, 0, 0, 0)
+    return grid
 
 
 def show_findings(findings: Sequence[Finding]) -> None:
@@ -39,6 +47,8 @@ def show_findings(findings: Sequence[Finding]) -> None:
             "",
             Text.assemble(paper, found.paper, ours, found.measured, (f"  rule {found.rule}", COLOURS.muted)),
         )
+        if found.note:
+            grid.add_row("", Text(found.note, "italic"))
     show(grid)
 
 

@@ -25,7 +25,7 @@ class Standing(NamedTuple):
     trials: int
     runs: Runs
     steps: str  # their mean, with its confidence interval
-    diagnoses: list[str]  # only at the end
+    diagnoses: list[tuple[str, str]]  # in a line and in full; only at the end
 
 
 class Batch:
@@ -72,8 +72,9 @@ class Batch:
         return Outcome.of(run)
 
 
-def _diagnose(run: Run) -> str:
+def _diagnose(run: Run) -> tuple[str, str]:
     """Of the first dominated population, or else of the top one."""
     analyses = [run.inspect(number) for number in range(len(run.populations))]
     worst = next((analysis for analysis in analyses if analysis.dominated), analyses[0])
-    return f"In {worst.view.name}: {worst.diagnosis}" if len(analyses) > 1 else worst.diagnosis
+    where = f"In {worst.view.name}: " if len(analyses) > 1 else ""
+    return where + worst.headline, where + worst.diagnosis

@@ -33,10 +33,17 @@ from xcs_core.studies import Runs
 
 USUAL_TRIALS = 5000
 ROUND_SECONDS = 0.4
-CHARTS = {"steps": "Steps", "error": "System relative error", "macroclassifiers": "Macroclassifiers"}
+TALL = 36  # lines, from which there is room for a third chart and the whole diagnosis
+CHARTS = {"steps": "Steps", "error": "Relative error", "macroclassifiers": "Macroclassifiers"}
 
 # The runs outlast the screen, so that one can be opened and then another.
 _batches: WeakKeyDictionary[Session, Batch] = WeakKeyDictionary()
+
+
+class SeedTable(Table):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", "Open run", id="seeds.open", tooltip="Take this run to the workbench."),
+    ]
 
 
 class SeedsScreen(Screen[None]):
@@ -44,9 +51,6 @@ class SeedsScreen(Screen[None]):
     HELP = """This world and learner, run from ten seeds. The charts show their mean, and the seed under
     the cursor. A run is dominated when a fully general rule controls most of its action sets."""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "enter", "open", "Open run", id="seeds.open", tooltip="Take this seed's run to the workbench."
-        ),
         Binding(
             "n",
             "trials",
@@ -92,7 +96,7 @@ class SeedsScreen(Screen[None]):
             yield Static("Starting…", id="verdict")
             with Horizontal():
                 with Vertical(id="runs"):
-                    yield Table(sort="seed")
+                    yield SeedTable(sort="seed")
                     yield Static(id="diagnosis")
                 with Vertical(id="charts"):
                     yield from (ChartView(id=name) for name in CHARTS)
@@ -107,7 +111,8 @@ class SeedsScreen(Screen[None]):
         self._worker.close()
 
     def on_resize(self) -> None:
-        self.query_one("#macroclassifiers").display = self.size.height >= 32
+        self.query_one("#macroclassifiers").display = self.size.height >= TALL
+        self.on_table_moved()
 
     @work(exclusive=True)
     async def _run_all(self) -> None:
@@ -140,6 +145,8 @@ class SeedsScreen(Screen[None]):
             standing.steps,
             ("   optimum ", colours.muted),
             number(runs["optimal_steps"][0]),
+            ("   reward ", colours.muted),
+            number(runs["exploit_reward"].mean()),
         )
         self.query_one("#verdict", Static).update(verdict, layout=False)
         of = "" if standing.trials == self.ten.trials else f" of {self.ten.trials:,}"
@@ -192,15 +199,15 @@ class SeedsScreen(Screen[None]):
                 y_holds=() if name == "steps" else (0,),
             )
             self.query_one(f"#{name}", ChartView).show(chart)
-        diagnosis = f"Seed {seed}. {standing.diagnoses[row]}" if standing.diagnoses else ""
+        diagnosis = ""
+        if standing.diagnoses:
+            short, full = standing.diagnoses[row]
+            diagnosis = f"Seed {seed}. {full if self.size.height >= TALL else short}"
         self.query_one("#diagnosis", Static).update(
             Text("\n".join(map(plain, diagnosis.splitlines()))), layout=False
         )
 
     def on_table_chosen(self) -> None:
-        self.action_open()
-
-    def action_open(self) -> None:
         if (row := self.query_one(Table).row) is not None:
             self._stop.set()
             self.session.open_run(partial(self.ten.copy, self.ten.seeds[row]))

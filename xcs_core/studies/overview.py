@@ -1,7 +1,7 @@
 """The tables and plots that suit any sweep."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,34 +45,36 @@ def overview(results: Results) -> Iterator[Exhibit]:
 
 
 def summary(results: Results) -> Table:
+    columns: dict[str, Callable[[Runs], str]] = {
+        "Steps": lambda runs: plus_minus(runs["exploit_steps"]),
+        "Optimal": lambda runs: number(estimate(runs["optimal_steps"]).mean),
+        "Reward": lambda runs: plus_minus(runs["exploit_reward"]),
+        "Error": lambda runs: plus_minus(runs["system_relative_error"]),
+        "Rules": lambda runs: number(estimate(runs["macroclassifiers"]).mean, 3),
+        "Dominated": lambda runs: f"{runs['dominated'].sum():.0f} of {len(runs)}",
+    }
+    caption = "The last 500 exploit trials: means over seeds ± their 95% confidence intervals."
+    if len(rewards := set(map(columns["Reward"], results))) == 1:
+        caption += f" The reward is {rewards.pop()}."
+        del columns["Reward"]
     rows = [
         [
             str(runs.number),
-            results.label(runs),
-            plus_minus(runs["exploit_steps"]),
-            number(estimate(runs["optimal_steps"]).mean),
-            plus_minus(runs["exploit_reward"]),
-            plus_minus(runs["system_relative_error"]),
-            plus_minus(runs["macroclassifiers"]),
-            f"{runs['dominated'].sum():.0f} of {len(runs)}",
+            *map(runs.columns.__getitem__, results.varied),
+            *(cell(runs) for cell in columns.values()),
         ]
         for runs in results
     ]
-    header = ["#", "Setting", "Steps", "Optimal", "Reward", "Error", "Rules", "Dominated"]
-    return Table(
-        "The last 500 exploit trials: means over seeds ± their 95% confidence intervals.", header, rows
-    )
+    return Table(caption, ["#", *results.varied, *columns], rows)
 
 
 def plus_minus(values: NDArray[Any]) -> str:
-    """A mean and the half-width of its interval, both to the interval's second figure."""
+    """A mean, and the half-width of its interval where that shows in the mean's first four figures."""
     mean, _, high = estimate(values)
-    if not high - mean > abs(mean) * 1e-5:
+    if not (half := high - mean) > abs(mean) * 5e-4:
         return number(mean)
-    places = max(0, 1 - int(np.floor(np.log10(high - mean))))
-    return (
-        f"{mean:,.{places}f} ±{high - mean:,.{places}f}" if places < 6 else f"{mean:.2g} ±{high - mean:.1g}"
-    )
+    places = max(0, -int(np.floor(np.log10(half / 3))))
+    return f"{mean:,.{places}f} ±{half:,.{places}f}" if places < 6 else f"{mean:.2g} ±{half:.1g}"
 
 
 def mean_series(label: str, x: Sequence[Any] | NDArray[Any], values: NDArray[Any]) -> Series:

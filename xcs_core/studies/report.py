@@ -64,17 +64,23 @@ def section(study: Study, results: Results, figures: str = "figures") -> Iterato
     if results.failures:
         yield markdown(failure_table(results))
     if study.claims:
-        yield markdown(claim_table(study.findings(results)))
+        yield from verdicts(study.findings(results))
     for exhibit in study.shown(results):
         yield markdown(exhibit, figures)
 
 
-def claim_table(findings: Sequence[Finding]) -> Table:
+def verdicts(findings: Sequence[Finding]) -> Iterator[str]:
+    """The table of claims, and a paragraph on each that differs."""
     rows = [
         [found.claim, found.paper, found.measured, found.rule, "agrees" if found.agrees else "DIFFERS"]
         for found in findings
     ]
-    return Table(tally(findings), ["Claim", "Paper", "Ours (range over seeds)", "Rule", "Verdict"], rows)
+    yield markdown(
+        Table(tally(findings), ["Claim", "Paper", "Ours (range over seeds)", "Rule", "Verdict"], rows)
+    )
+    for note in dict.fromkeys(found.note for found in findings if found.note):
+        claims = "; ".join(found.claim for found in findings if found.note == note)
+        yield f"**{escape(claims)}.** {escape(note)}"
 
 
 def failure_table(results: Results) -> Table:

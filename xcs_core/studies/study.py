@@ -26,6 +26,7 @@ class Claim(NamedTuple):
     paper: str
     evidence: Callable[[Results], Any]
     rule: Rule
+    if_differs: str = ""  # what is known of the cause
 
 
 class Finding(NamedTuple):
@@ -37,6 +38,7 @@ class Finding(NamedTuple):
     measured: str
     rule: str
     agrees: bool
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -85,13 +87,12 @@ class Study:
         return list((overview if results.failures else self.exhibits)(results))
 
     def findings(self, results: Results) -> list[Finding]:
+        return [self._judge(claim, results) for claim in self.claims]
+
+    def _judge(self, claim: Claim, results: Results) -> Finding:
         """No claim is judged on a part of its runs: the failed ones may be those that matter."""
-        return [
-            Finding(self.name, claim.text, claim.paper, measured, claim.rule.text, bool(agrees))
-            for claim in self.claims
-            for measured, agrees in [
-                (f"not judged: {len(results.failures)} runs failed", False)
-                if results.failures
-                else claim.rule.judge(claim.evidence(results))
-            ]
-        ]
+        stated = self.name, claim.text, claim.paper
+        if results.failures:
+            return Finding(*stated, "not judged, since runs failed", claim.rule.text, agrees=False)
+        measured, agrees = claim.rule.judge(claim.evidence(results))
+        return Finding(*stated, measured, claim.rule.text, bool(agrees), "" if agrees else claim.if_differs)

@@ -4,7 +4,7 @@
 Path Environments*.
 """
 
-from xcs_core.studies.papers import domination, further, generalisation, hierarchy, specific
+from xcs_core.studies.papers import checks, domination, further, generalisation, hierarchy, specific
 
 PAPERS = [
     *specific.STUDIES,
@@ -13,4 +13,4 @@ PAPERS = [
     generalisation.GREF,
     *hierarchy.STUDIES,
 ]
-STUDIES = {study.name: study for study in (*PAPERS, *further.STUDIES)}
+STUDIES = {study.name: study for study in (*PAPERS, *checks.STUDIES, *further.STUDIES)}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series
 from xcs_core.studies.overview import TRIALS, summary
-from xcs_core.studies.papers import measures
+from xcs_core.studies.papers import causes, measures
 from xcs_core.studies.papers.corridors import (
     LONG_RUN,
     corridor,
@@ -110,7 +110,13 @@ STUDIES = [
                 lambda r: r[FIFTEEN]["steps_in_last_2000"],
                 mean_in(16, 19),
             ),
-            Claim("Runs dominated at mutation 0.04", "0 of 10", lambda r: r[FIFTEEN]["dominated"], IN_NONE),
+            Claim(
+                "Runs dominated at mutation 0.04",
+                "0 of 10",
+                lambda r: r[FIFTEEN]["dominated"],
+                IN_NONE,
+                causes.FEW_RUNS,
+            ),
             Claim(
                 "One rule for each action stands for states 0–3",
                 "10 of 10",
@@ -128,6 +134,7 @@ STUDIES = [
                 "7 of 10",
                 lambda r: r[LOW_MUTATION]["dominated"],
                 in_about(7),
+                causes.FEW_RUNS,
             ),
             Claim(
                 "Median prediction of an action set in those runs",
@@ -159,12 +166,14 @@ STUDIES = [
                 "3 of 10",
                 lambda r: r[SUBSUMING[1200]]["dominated"],
                 in_about(3),
+                causes.FEW_RUNS,
             ),
             Claim(
                 "Runs dominated with it, against without",
                 "3 against 0",
                 lambda r: (r[SUBSUMING[1200]]["dominated"], r[FIFTEEN]["dominated"]),
                 more_runs(),
+                causes.FEW_RUNS,
             ),
             Claim(
                 "Runs dominated in a smaller population, against N = 1,200",
@@ -174,6 +183,7 @@ STUDIES = [
                     for size in (800, 600)
                 },
                 each(more_runs()),
+                causes.FEW_RUNS,
             ),
         ],
     ),
@@ -206,7 +216,13 @@ STUDIES = [
         measure=measures.flat,
         exhibits=_twenty_exhibits,
         claims=[
-            Claim("Runs dominated", "5 of 10", lambda r: r[TWENTY]["dominated"], in_about(5)),
+            Claim(
+                "Runs dominated",
+                "5 of 10",
+                lambda r: r[TWENTY]["dominated"],
+                in_about(5),
+                causes.FEW_RUNS,
+            ),
             Claim(
                 "Steps over the optimum",
                 "much higher than 1",

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series, Table
 from xcs_core.studies.overview import TRIALS, mean_curve, plus_minus
-from xcs_core.studies.papers import measures
+from xcs_core.studies.papers import causes, measures
 from xcs_core.studies.papers.corridors import LONG_RUN, corridor, learning_and_coverage, performance
 from xcs_core.studies.papers.rules import IN_ALL_TEN, by_trial, percent_near
 from xcs_core.studies.results import Results, Runs
@@ -114,12 +114,14 @@ STUDIES = [
                 "60.3 and 60.9 on the two routes",
                 lambda r: 100 * r[FIVE[0.04]]["mean_dominance"],
                 percent_near(60.6),
+                causes.MORE_DOMINANT,
             ),
             Claim(
                 "Dominance of [O] at mutation 0.01, in percent",
                 "69.2 and 70.4",
                 lambda r: 100 * r[FIVE[0.01]]["mean_dominance"],
                 percent_near(69.8),
+                causes.MORE_DOMINANT,
             ),
             # The paper calls the variances unequal, but an F above its lower critical value does not.
             Claim(
@@ -178,6 +180,7 @@ STUDIES = [
                 "t = 1.35, not significant",
                 lambda r: _samples(r, "optimal"),
                 significant(t_test, 0.05, expected=False),
+                causes.MORE_DOMINANT,
             ),
             Claim(
                 "Less mutation raises dominance on the sub-optimal route (t test)",
@@ -206,6 +209,7 @@ GREF = Study(
             "in all runs",
             lambda r: (r[GREF1]["optimal_share"] >= 0.9) & (r[GREF1]["mean_dominance"] >= 0.5),
             IN_ALL_TEN,
+            causes.RECONSTRUCTED,
         ),
     ],
 )

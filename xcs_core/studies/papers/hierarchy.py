@@ -11,7 +11,7 @@ from worlds import load_world
 from worlds.model import Segment, World
 from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series
 from xcs_core.studies.overview import TRIALS, mean_series, summary
-from xcs_core.studies.papers import measures
+from xcs_core.studies.papers import causes, measures
 from xcs_core.studies.papers.corridors import LONG_RUN, corridor, error_panel, steps_panel
 from xcs_core.studies.papers.rules import ABOUT_AS_SOON, ALWAYS, IN_ALL_TEN, OPTIMAL
 from xcs_core.studies.results import Results, Runs
@@ -204,6 +204,7 @@ STUDIES = [
                 "all",
                 lambda r: r[TWO_GOALS]["top_share_within_two"],
                 ALWAYS,
+                causes.STRAY_REWARD,
             ),
             Claim(
                 "Flat XCS heads for the 600 from states 1–4, and for the 1000 from the rest",

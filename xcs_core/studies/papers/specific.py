@@ -6,7 +6,7 @@ import numpy as np
 
 from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series
 from xcs_core.studies.overview import TRIALS
-from xcs_core.studies.papers import measures
+from xcs_core.studies.papers import causes, measures
 from xcs_core.studies.papers.corridors import (
     by_choice,
     corridor,
@@ -123,6 +123,7 @@ STUDIES = [
                 "20 to 33",
                 lambda r: r[INDUCED[40]]["leader_numerosity"][:, :10].mean(axis=(1, 2)),
                 mean_in(20, 33),
+                causes.IDLE_RULES,
             ),
             Claim(
                 "Their experience, over the paper's",

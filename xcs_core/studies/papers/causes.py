@@ -1,0 +1,24 @@
+"""What is known of why a claim may come out otherwise here. A report gives one only if the claim differs."""
+
+IDLE_RULES = (
+    "Free mutation keeps making rules that match no state, and they take about a sixth of the population. With "
+    "niche mutation the numerosity is in the paper's range, but its results with generalisation are lost. "
+    "See the study 'details'."
+)
+MORE_DOMINANT = (
+    "[O] is more dominant here than in the paper, at both mutation rates, and gains more from the lower rate. "
+    "Of the unconfirmed details, only niche mutation comes near the paper's figures, and it loses the paper's "
+    "steps at lengths 10 and 15. We have not found the cause. See the study 'details'."
+)
+FEW_RUNS = (
+    "Whether a run is dominated is a matter of chance, and counts in ten runs vary widely from seed to seed. "
+    "The study 'more-seeds' counts again in fifty other runs."
+)
+RECONSTRUCTED = (
+    "The world is our reconstruction, with an [O] of its own. The runs lie close to both thresholds, on "
+    "either side: see optimal_share and mean_dominance in runs.csv."
+)
+STRAY_REWARD = (
+    "A lower population that is sent to state 5 may wander into the 1000 while it explores. The top one then "
+    "overrates that order near state 10 (Figure 7b), and some runs give it now and then."
+)

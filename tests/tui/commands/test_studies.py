@@ -19,7 +19,7 @@ def test_a_sweep_is_readable_and_its_runs_replay(capsys):
     command = ["sweep", "corridor:3", "corridor:4,noise=1", "--vary", "preset=barry,butz-wilson", *QUICK]
     command += ["--set", "discount=0.8", "--seed", "7", "--out", "study"]
     assert main(command) == 0
-    assert "corridor:4,noise=1 butz-wilson" in capsys.readouterr().out
+    assert "4 corridor:4,noise=1 butz-wilson" in " ".join(capsys.readouterr().out.split())
     assert main([*command, "--json"]) == 0
     runs = json.loads(capsys.readouterr().out)["runs"]
     assert main(["replay", "study", "4", "8", "--save", "run.json"]) == 0

@@ -12,6 +12,7 @@ def test_every_claim_has_a_name_of_its_own():
     assert len(set(claims)) == len(claims) >= 25
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # means over trials that were never run
 @pytest.mark.parametrize("name", [*(study.name for study in PAPERS), "limit-wrong-move", "woods14"])
 def test_a_study_reports_on_runs_that_have_learnt_nothing(name, tmp_path, monkeypatch):
     """Every piece of evidence and every exhibit is found, and such runs do not bear the paper out."""

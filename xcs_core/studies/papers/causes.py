@@ -1,14 +1,14 @@
 """What is known of why a claim may come out otherwise here. A report gives one only if the claim differs."""
 
 IDLE_RULES = (
-    "Free mutation keeps making rules that match no state, and they take about a sixth of the population. With "
-    "niche mutation the numerosity is in the paper's range, but its results with generalisation are lost. "
+    "Free mutation keeps making rules that match no state, and they take about a sixth of the population. "
+    "With niche mutation the numerosity is in the paper's range, but its results with generalisation are lost. "
     "See the study 'details'."
 )
 MORE_DOMINANT = (
-    "[O] is more dominant here than in the paper, at both mutation rates, and gains more from the lower rate. "
-    "Of the unconfirmed details, only niche mutation comes near the paper's figures, and it loses the paper's "
-    "steps at lengths 10 and 15. We have not found the cause. See the study 'details'."
+    "[O] is more dominant here than in the paper, at both mutation rates, and gains more from the lower "
+    "rate. Of the unconfirmed details, only niche mutation comes near the paper's figures, and it loses the "
+    "paper's steps at lengths 10 and 15. We have not found the cause. See the study 'details'."
 )
 FEW_RUNS = (
     "Whether a run is dominated is a matter of chance, and counts in ten runs vary widely from seed to seed. "

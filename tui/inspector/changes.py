@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from rich.segment import Segment
@@ -58,15 +59,6 @@ class Changes:
         self.ids = np.array([hash(key.tobytes()) for key in keys], np.int64)
 
 
-@lru_cache(3)
-def _changes(before: PopulationView, after: PopulationView) -> Changes | str:
-    """The changes, or why there can be none."""
-    try:
-        return Changes(diff(before, after))
-    except InputError as error:
-        return str(error)
-
-
 class ChangeSheet(Sheet):
     TITLE = "Changes"
 
@@ -75,6 +67,7 @@ class ChangeSheet(Sheet):
         self.table = Table("gain", descending=True)
         self._label = ""
         self._before: list[PopulationView] = []
+        self._found: WeakKeyDictionary[Analysis, Changes | str] = WeakKeyDictionary()
 
     async def ask(self) -> bool:
         """Let the user pick what to compare with. Call it in a worker."""
@@ -99,7 +92,7 @@ class ChangeSheet(Sheet):
 
         async def work() -> None:
             if spec:
-                path = Path(spec.strip())
+                path = Path(os.path.expanduser(spec.strip()))  # noqa: PTH111 (it takes any text)
                 self._label, self._before = await session.aside(
                     lambda: take(load_run(path), f"{path.name}, ")
                 )
@@ -107,24 +100,31 @@ class ChangeSheet(Sheet):
                 self._label, self._before = await session.aside(lambda: take(earlier, "the run before, "))
             elif timeline := session.runner.timeline:
                 self._label, self._before = await session.runner.do(lambda: take(timeline.run, ""))
-            session.reanalyse()
+            self._found = WeakKeyDictionary()
 
         return bool(spec or choice in ("now", "earlier")) and await session.spawn(work())
 
-    def prepare(self, analysis: Analysis) -> Changes | str:
-        if not self._before:
-            return ""
-        before = next((view for view in self._before if view.name == analysis.view.name), None)
-        return (
-            _changes(before, analysis.view)
-            if before
-            else f"There was no population {analysis.view.name!r} then."
-        )
+    def prepare(self, analysis: Analysis) -> None:
+        if not self._before or analysis in self._found:
+            return
+        found, name = self._found, analysis.view.name
+        before = next((view for view in self._before if view.name == name), None)
+        try:
+            found[analysis] = Changes(diff(before, analysis.view)) if before else f"There was no {name} then."
+        except InputError as error:
+            found[analysis] = str(error)
+
+    def _changes(self, analysis: Analysis) -> Changes | str:
+        """The changes, or why there are none to show."""
+        return self._found.get(analysis, "")
 
     def show(self) -> str:
-        changes = self.prepare(self.analysis)
+        changes = self._changes(self.analysis)
+        waiting = bool(self._before) and self.analysis not in self._found
+        if waiting:
+            self.session.reanalyse()
         if isinstance(changes, str):
-            self.table.empty = "Nothing to compare with."
+            self.table.empty = "Comparing…" if waiting else "Nothing to compare with."
             self.table.show_rows([], np.zeros(0, int))
             return ""
         values, colours = changes.columns, self.colours
@@ -157,7 +157,7 @@ class ChangeSheet(Sheet):
         return counted(len(changes.ids), "change")
 
     def summary(self) -> Iterator[Block]:
-        changes = self.prepare(self.analysis)
+        changes = self._changes(self.analysis)
         if isinstance(changes, str):
             offer = offers(
                 self.table.app, ("inspector.compare", "picks a snapshot, or this moment, to compare with.")
@@ -168,7 +168,7 @@ class ChangeSheet(Sheet):
 
     def detail(self) -> Iterator[Block]:
         yield from self.summary()
-        if isinstance(changes := self.prepare(self.analysis), str):
+        if isinstance(changes := self._changes(self.analysis), str):
             return
         policy = changes.diff.policy
         yield from map(self._move, policy[:LISTED_MOVES])
@@ -189,12 +189,12 @@ class ChangeSheet(Sheet):
         return Text.assemble(sign, plain(f"state {change.state}: action {before} → {after}"))
 
     def export(self, analysis: Analysis, rows: Rows) -> dict[str, list[Any]]:
-        if isinstance(changes := self.prepare(analysis), str):
+        if isinstance(changes := self._changes(analysis), str):
             return {}
         columns = {"condition": changes.rules.column("condition")} | changes.columns
         return {name: values[rows].tolist() for name, values in columns.items()}
 
     @property
     def rule(self) -> Classifier | None:
-        changes = self.prepare(self.analysis)
+        changes = self._changes(self.analysis)
         return None if isinstance(changes, str) or self.table.row is None else changes.rules[self.table.row]

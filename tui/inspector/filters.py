@@ -10,7 +10,6 @@ from textual.widgets import Input, Label
 from tui.dialogs import Choice, Choose
 from tui.session import Session
 from tui.theme import Palette
-from worlds.text import plain
 from xcs_core.analysis.query import HELP
 
 LISTED_ACTIONS = 8
@@ -37,11 +36,10 @@ class FilterBar(Horizontal):
 
     def show(self, text: str, within: str) -> None:
         """`within` says which rules are being filtered, if not all of them."""
-        self._label.update(f"{plain(within)} /".lstrip())
-        if text != self.input.value:
-            with self.prevent(Input.Changed):
-                self.input.value = text
-            self.input.cursor_position = len(text)
+        self._label.update(f"{within} /".lstrip())
+        with self.prevent(Input.Changed):
+            self.input.value = text
+        self.input.cursor_position = len(text)
 
 
 def filter_help(colours: Palette) -> Iterator[Text]:

@@ -117,7 +117,7 @@ class InspectorPane(Pane):
         self.screen.set_focus(part)
 
     def prepare(self, analysis: Analysis) -> object:
-        return analysis.coverage, analysis.dominant_mask, self.sheet.prepare(analysis)
+        return analysis.coverage, analysis.verdicts, analysis.dominant_mask, self.sheet.prepare(analysis)
 
     def update_view(self, changes: Change) -> None:
         run = self.session.run
@@ -165,8 +165,10 @@ class InspectorPane(Pane):
 
     # Moving about
 
-    def _show_sheet(self, sheet: Sheet) -> None:
-        self.sheet, self._opened, self._filter.typing = sheet, False, False
+    def _show_sheet(self, sheet: Sheet, typing: bool = False) -> None:
+        if sheet is not self.sheet:
+            self.sheet.put_away()
+        self.sheet, self._opened, self._filter.typing = sheet, False, typing
         self._settle()
 
     def show_dominant(self) -> None:
@@ -218,7 +220,7 @@ class InspectorPane(Pane):
 
     @on(Table.Chosen)
     def _open(self) -> None:
-        if self.sheet is self._coverage and (cell := self._coverage.cell):
+        if self._shown and self.sheet is self._coverage and (cell := self._coverage.cell):
             self._set_filter("", cell)
             self._show_sheet(self._rules)
         else:
@@ -233,8 +235,7 @@ class InspectorPane(Pane):
         self._rules.table.clear()
 
     def action_filter(self) -> None:
-        self.sheet, self._opened, self._filter.typing = self._rules, False, True
-        self._settle()
+        self._show_sheet(self._rules, typing=True)
 
     @work
     async def action_filter_menu(self) -> None:
@@ -243,7 +244,8 @@ class InspectorPane(Pane):
             self._show_sheet(self._rules)
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._set_filter(event.value, self._rules.cell)
+        self._rules.filter = event.value
+        self._rules.table.clear()
         self._fill()
 
     def on_input_submitted(self) -> None:

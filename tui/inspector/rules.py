@@ -1,8 +1,9 @@
 """The tabs that list rules: all that pass the filter, and the dominant ones."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,14 +35,20 @@ ABBREVIATIONS = {
 }
 
 
-@lru_cache(3)
-def _values(analysis: Analysis) -> Callable[[str], NDArray[Any]]:
-    return cache(analysis.column)
+_known: WeakKeyDictionary[Analysis, dict[str, NDArray[Any]]] = WeakKeyDictionary()
+
+
+def _values(analysis: Analysis, name: str) -> NDArray[Any]:
+    """A column, worked out once: some take a pass over every match of every rule."""
+    known = _known.setdefault(analysis, {})
+    if name not in known:
+        known[name] = analysis.column(name)
+    return known[name]
 
 
 def columns(analysis: Analysis, colours: Palette, narrow: bool) -> list[Column]:
     """A rule's own columns, with the analysis's among them."""
-    view, values = analysis.view, _values(analysis)
+    view, values = analysis.view, partial(_values, analysis)
     fine = view.parameters.error_threshold < FINE_THRESHOLD
     own = rule_columns(view.rules, partial(number, digits=1) if fine else fraction, view.problem.action_names)
     width = payoff_width(view.solution.payoffs)
@@ -80,9 +87,7 @@ class RuleSheet(Sheet):
         self.problem = ""  # why the filter cannot be used
 
     def prepare(self, analysis: Analysis) -> object:
-        return analysis.dominant_mask, [
-            _values(analysis)(name) for name in self.table.needed if name != "condition"
-        ]
+        return [_values(analysis, name) for name in self.table.needed if name != "condition"]
 
     def show(self) -> str:
         analysis, run = self.analysis, self.session.run

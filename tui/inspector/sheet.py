@@ -33,6 +33,11 @@ class Sheet:
         """Fill the table from `analysis`, and say how many rows it has."""
         raise NotImplementedError
 
+    def put_away(self) -> None:
+        """Let go of the analysis, which can be large. The cursor keeps its place."""
+        self.table.columns = ()
+        vars(self).pop("analysis", None)
+
     def summary(self) -> Iterable[Block]:
         """A few lines on the row under the cursor."""
         return self.detail()

@@ -3,6 +3,7 @@
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worlds.bits import Patterns
 from worlds.checks import aliased
@@ -51,9 +52,9 @@ class Answer:
         return steps * np.isin(np.arange(len(steps)), list(distances(routes, dynamics.starts.tolist())))
 
     @cached_property
-    def levels(self) -> Indices:
+    def levels(self) -> NDArray[np.int32]:
         """By state and action. A rule is accurate if all that it matches is on one level."""
-        levels = np.full(self.solution.payoffs.shape, -1)
+        levels = np.full(self.solution.payoffs.shape, -1, np.int32)
         for action in range(self.world.actions):
             levels[self.live, action] = payoff_levels(self.payoffs[self.live, action])
         return levels

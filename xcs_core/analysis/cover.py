@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 # Budgets are counts, never seconds, so that every machine gives the same answer.
 MERGE_WORK = 10_000_000  # literals looked at while growing conditions
 SEARCH_WORK = 10_000_000  # literals looked at while listing every maximal condition
-SOLVER_WORK = 20_000  # entries of the set-cover problems that go to the integer solver
+SOLVER_WORK = 8_000  # entries of the set-cover problems that go to the integer solver
 SOLVER_NODES = 50  # its branch-and-bound nodes for each problem
 
 

@@ -60,9 +60,9 @@ class MessageIndex:
     """Messages as bit sets: for each position and symbol of a condition, those that it may match."""
 
     def __init__(self, messages: Patterns, possible: Flags) -> None:
-        self.messages = messages
+        self.messages, self.written = messages, symbols(messages)
         self.possible = pack(possible[None])[0]
-        columns = symbols(messages).T
+        columns = self.written.T
         accepted = (columns != 1, columns != 0, np.ones(columns.shape, np.bool_))
         self.accepts = np.stack([pack(flags) for flags in accepted], axis=1)
         self.noisy = bool((columns[:, possible] == ANY).any())

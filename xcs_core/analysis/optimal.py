@@ -1,5 +1,6 @@
 """[O]: a smallest set of accurate, maximally general rules that covers every state and action."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -38,18 +39,20 @@ def optimal_population(world: World, discount: float) -> OptimalPopulation:
     literals = symbols(messages.take(first))[:, :, None] == (0, 1)
     coverer = Coverer(literals.reshape(len(states), 2 * world.bits))
 
+    alike: dict[tuple[int, int], int] = defaultdict(int)
+    for at, action in np.argwhere(~answer.confused[states]).tolist():
+        alike[action, answer.levels[states[at], action]] |= 1 << at
+
     rules, lower_bound = [], 0
-    for action in range(world.actions):
-        alike: dict[int, int] = {}
-        for at in np.flatnonzero(~answer.confused[states, action]).tolist():
-            level = answer.levels[states[at], action]
-            alike[level] = alike.get(level, 0) | 1 << at
-        for _level, wanted in sorted(alike.items(), reverse=True):
-            cover = coverer.cover(wanted)
-            payoff = float(answer.payoffs[states[next(elements(wanted))], action])
-            conditions = sorted(_condition(cube, world.bits) for cube in cover.conditions)
-            rules += [Classifier(condition, action, payoff, fitness=1.0) for condition in conditions]
-            lower_bound += cover.lower_bound
+    # The small sets go first, so that a large one cannot spend their share of the budget.
+    for (action, _), wanted in sorted(alike.items(), key=lambda item: item[1].bit_count()):
+        cover = coverer.cover(wanted)
+        payoff = float(answer.payoffs[states[next(elements(wanted))], action])
+        rules += [
+            Classifier(_condition(cube, world.bits), action, payoff, fitness=1.0) for cube in cover.conditions
+        ]
+        lower_bound += cover.lower_bound
+    rules.sort(key=lambda rule: (rule.action, -rule.prediction, rule.condition))
     return OptimalPopulation(Rules.of(rules, world.bits), lower_bound, answer.aliased)
 
 

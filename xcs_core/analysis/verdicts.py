@@ -84,6 +84,10 @@ class Reach:
         return optimal
 
     @cached_property
+    def _levels_by_action(self) -> NDArray[np.int32]:
+        return np.ascontiguousarray(self.answer.levels.T, np.int32)
+
+    @cached_property
     def _random_bits(self) -> Words:
         """For each rule, the bits that are random in a state that it matches."""
         return self.by_rule(np.bitwise_or, ~self.answer.world.messages.fixed.take(self.states, axis=0))
@@ -104,11 +108,11 @@ class Reach:
 
     def _can_widen(self, rows: Indices) -> Flags:
         """Whether each of these accurate rules could, with more #, match more messages and stay accurate."""
-        index, levels = self.answer.index, self.answer.levels.astype(np.int32)
+        index, levels = self.answer.index, self.answer.levels
         conditions = self.rules.conditions.take(rows)
         written = symbols(conditions)
         level = levels.ravel()[self.cells[self.first[rows]]]
-        alike = pack(levels.T.copy()[self.rules.column("action")[rows]] == level[:, None])
+        alike = pack(self._levels_by_action[self.rules.column("action")[rows]] == level[:, None])
         unlike = index.possible & ~alike
 
         # A symbol is needed if it alone keeps out a state with another payoff.
@@ -129,11 +133,11 @@ class Reach:
         rule, state = members(index.sets(np.where(needed, written, np.uint8(ANY))) & alike & once)
         waiting = np.arange(len(rule))
         turn = waiting - np.searchsorted(rule, rule)
-        sent, batch = symbols(index.messages), 1
+        batch = 1
         while len(waiting := waiting[~widens[rule[waiting]]]):
             now, waiting = waiting[turn[waiting] < batch], waiting[turn[waiting] >= batch]
             for block in index.blocks(len(now)):
-                tried, taken = rule[now[block]], sent[state[now[block]]]
+                tried, taken = rule[now[block]], index.written[state[now[block]]]
                 wider = np.where(written[tried] ^ taken == 1, np.uint8(ANY), written[tried])
                 widens[tried[~(index.sets(wider) & unlike[tried]).any(axis=1)]] = True
             batch *= 8

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+from worlds import State, World, load_world
+from xcs_core import Classifier
+from xcs_core.analysis import Health, analyse, optimal_population
+from xcs_core.analysis.wording import span, state_list
+
+
+def test_barrys_merged_corridor_reads_as_the_paper_tells_it(view_of):
+    # Table 3's rules for states 0–7, and [O] for the rest.
+    table_3 = [
+        Classifier("#000###", 0, 5.795, 0.0007, 0.9208, 43, 28581),
+        Classifier("#000###", 1, 8.520, 0.0030, 0.8875, 37, 42037),
+    ]
+    rest = optimal_population(load_world("corridor:20"), 0.71).rules
+    rest = [rule._replace(experience=99, fitness=0.01) for rule in rest]
+    analysis = analyse(view_of("corridor:20", [*table_3, *rest]))
+    assert analysis.headline == "Merged: states 0–7 by #000###→0 (1 of 2 dominant); last 12 steps right"
+    assert analysis.diagnosis.startswith(
+        "Merged. States 0–7 are merged by #000###→0, which holds 99% of their vote and predicts 5.79 for true "
+        "payoffs from 1.49 to 11.7. #000###→1 does the same there. The greedy move is wrong in states 0, 2, 4 "
+        "and 6. The last 12 steps are right, of 20;"
+    )
+    assert "its error, 0.7, is under the threshold of 10" in analysis.diagnosis
+
+
+@pytest.mark.parametrize(
+    ("world", "trials", "preset", "health", "words"),
+    [
+        ("corridor:5", 0, "barry", Health.EMPTY, "no rules yet"),
+        ("corridor:10", 2, "barry", Health.LEARNING, "It is early"),
+        ("woods1", 3000, "barry", Health.HEALTHY, "optimal in every state"),
+        ("multiplexer:135", 100, "butz-wilson", Health.LEARNING, "action sets are empty"),
+    ],
+)
+def test_each_kind_of_run_is_told_apart(trained, world, trials, preset, health, words):
+    analysis = trained(world, trials, preset).inspect()
+    assert analysis.health == health
+    assert words in analysis.diagnosis
+    assert len(analysis.headline) <= 78
+
+
+def test_an_aliased_maze_is_blamed_on_the_world(trained, tmp_path):
+    (tmp_path / "maze.txt").write_text("TTTTTTT\nT.....T\nT.T.T.T\nT.TFT.T\nTTTTTTT\n")
+    diagnosis = trained(str(tmp_path / "maze.txt"), 300).inspect().diagnosis
+    assert "States (2,1) and (4,1) look alike but pay differently" in diagnosis
+    assert "no one move suits them all" in diagnosis
+    assert "long-chain" not in diagnosis
+
+
+@pytest.mark.parametrize("agent", ["segmented", "feudal"])
+def test_every_level_of_a_hierarchy_is_held_against_its_own_problem(trained, agent):
+    run = trained("corridor:10", 3000, agent=agent)
+    assert len(run.populations) > 1
+    for number in range(len(run.populations)):
+        analysis = run.inspect(number)
+        assert not analysis.coverage.wrong.any() and not analysis.dominated
+        assert analysis.coverage.right_steps == analysis.coverage.total_steps <= 5
+        assert analysis.optimal_share > 0.9
+
+
+@pytest.mark.parametrize(
+    ("ids", "text"),
+    [
+        ("7", "state 7"),
+        ("0 1 2 3 5 6", "states 0–3, 5 and 6"),
+        ("s8 s9 s10 t11", "states s8–s10 and t11"),
+        ("1,1 1,2", "states (1,1) and (1,2)"),
+        ("a b c d e f g h i", "states a, b, c, d, e, f and 3 more"),
+        ("\x1b[2J", "state \ufffd[2J"),
+    ],
+)
+def test_state_lists(ids, text):
+    world = World("w", 1, tuple(State(name, "0") for name in ids.split()), ())
+    assert state_list(world, range(len(world.states))) == text
+
+
+def test_a_span_shows_the_digits_that_differ():
+    assert span(np.array([-3.448271, -3.448276])) == "-3.44828 to -3.44827"

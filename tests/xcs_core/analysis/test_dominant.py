@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+
+from worlds import load_world
+from xcs_core import Classifier, Run
+from xcs_core.analysis import Health, LifeStory, analyse, dominated, life_story, optimal_population
+from xcs_core.curves import History
+
+
+def o_of(name, numerosity=10):
+    rules = optimal_population(load_world(name), 0.71).rules
+    return [rule._replace(experience=99, numerosity=numerosity) for rule in rules]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_collapsed_run_names_its_dominant_rules(trained, seed):
+    analysis = trained("corridor:30", 1500, mutation_rate=0.01, seed=seed).inspect()
+    first = analysis.dominant[0]
+    assert analysis.dominated and dominated(analysis.view) and analysis.health == Health.COLLAPSED
+    assert first.fully_general and first.population_share > 0.1 and first.birth_trial < 500
+    assert [evidence.holds for evidence in first.evidence] == [True, True, True]
+    assert str(first.rule) in analysis.headline and str(first.rule) in analysis.diagnosis
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_healthy_run_names_none(trained, seed):
+    analysis = trained("corridor:5", 5000, seed=seed).inspect()
+    assert (analysis.dominant, dominated(analysis.view), analysis.health) == ([], False, Health.HEALTHY)
+
+
+def test_domination_does_not_flicker_with_fitness():
+    run = Run("corridor:20", "butz-wilson", mutation_rate=0.01)
+    run.run(2000)
+    for _ in range(30):
+        run.run(steps=7)
+        assert dominated(run.populations[0].view())
+
+
+def test_a_fully_general_rule_that_is_accurate_is_healthy(view_of):
+    analysis = analyse(view_of("woods1", o_of("woods1", numerosity=100)))
+    assert "#" * 16 in analysis.view.rules.condition_texts
+    assert (analysis.dominant, dominated(analysis.view), analysis.health) == ([], False, Health.HEALTHY)
+
+
+def test_equivalent_rules_dominate_together(view_of):
+    twins = [("#####", 0, 40.0, 0.3, 12), ("0####", 0, 40.0, 0.3, 14)]
+    rivals = [rule._replace(fitness=0.01, numerosity=16) for rule in o_of("corridor:5")]
+    analysis = analyse(view_of("corridor:5", [*twins, *rivals]))
+    (dominant,) = analysis.dominant
+    assert (dominant.rows.tolist(), dominant.fully_general, analysis.dominated) == ([1, 0], True, True)
+    assert dominant.population_share == pytest.approx(26 / (26 + 16 * len(rivals)))
+    assert dominant.wrong_states.tolist() == [0, 2, 4]
+    assert dominant.effect.endswith("without the dominant rules it would be right.")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        Classifier("#####", 0, fitness=0.001, numerosity=200, experience=99),
+        Classifier("#####", 0, fitness=5.0, numerosity=1, experience=99),
+        Classifier("#####", 0, fitness=5.0, numerosity=200, experience=5),
+    ],
+    ids=["outvoted", "one copy", "inexperienced"],
+)
+def test_a_general_rule_without_control_is_not_dominant(view_of, rule):
+    view = view_of("corridor:5", [rule, *o_of("corridor:5")])
+    assert (analyse(view).dominant, dominated(view)) == ([], False)
+
+
+def test_a_partial_merger_is_dominant_but_no_collapse(view_of):
+    merger = ("#000###", 1, 8.52, 9.0, 400)
+    analysis = analyse(view_of("corridor:20", [merger, *o_of("corridor:20")]))
+    (dominant,) = analysis.dominant
+    assert (dominant.states.tolist(), dominant.fully_general) == (list(range(8)), False)
+    assert (dominated(analysis.view), analysis.health) == (False, Health.MERGED)
+    assert "never ends a trial" in dominant.evidence[2].text
+    assert not dominant.evidence[1].holds  # it has never been a parent
+
+
+def test_the_reward_is_forgotten_only_where_it_is_rare(view_of):
+    # 0.8^21 is the first power under the error threshold, 0.01.
+    for length, forgotten in ((21, False), (23, True)):
+        (dominant,) = analyse(view_of(f"corridor:{length}", [("#" * 7, 0, 40.0, 1.0, 99)])).dominant
+        assert dominant.evidence[2].holds == forgotten
+        assert "21 updates" in dominant.evidence[2].text
+
+
+def test_a_world_of_one_message_has_nothing_to_blame(one_step_world, view_of):
+    view = view_of(one_step_world([("0", (1.0,)), ("0", (2.0,))]), [("#", 0, 1.5, 1.0, 99)])
+    assert (dominated(view), analyse(view).health) == (False, Health.ALIASED)
+
+
+@pytest.mark.parametrize(
+    ("copies", "story"),
+    [
+        ([1, 90, 300], LifeStory.DOMINATING),
+        ([1, 300, 0], LifeStory.OVERTHROWN),
+        ([1, 9, 0], LifeStory.REMOVED_EARLY),
+    ],
+)
+def test_the_three_kinds_of_life(copies, story):
+    blank = np.zeros(3)
+    assert (
+        life_story(History("###", 0, np.arange(3), blank, blank, blank, blank, np.array(copies)), 1200)
+        == story
+    )

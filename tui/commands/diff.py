@@ -28,11 +28,12 @@ def diff(
     from xcs_core import analysis
 
     require_at_least(0, "--limit", limit)
-    runs = load_run(before), load_run(after)
+    runs = load_run(str(before)), load_run(str(after))
     old, new = (list(views_of(run, population).values()) for run in runs)
     if len(old) != len(new):
         raise InputError(
-            f"{before} has {counted(len(old), 'population')} and {after} has {len(new)}. Choose one with --population."
+            f"{before} has {counted(len(old), 'population')} and {after} has {len(new)}. "
+            "Choose one with --population."
         )
     changes = [(view, analysis.diff(earlier, view)) for earlier, view in zip(old, new, strict=True)]
     if json:
@@ -59,12 +60,13 @@ def _show_tables(world: "World", change: "Diff", limit: int) -> None:
             else f"{world.action_name(cell[0])} ({'right' if cell[1] else 'wrong'})"
         )
 
-    styles = ["green" if step.is_right else "red" for step in change.policy]
+    policy = sorted(change.policy, key=lambda step: step.was_right == step.is_right)
+    styles = ["green" if step.is_right else "red" for step in policy]
     tables = {
         "Policy": [
-            Column("State", [step.state for step in change.policy]),
-            Column("Before", [(step.before, step.was_right) for step in change.policy], move),
-            Column("After", [(step.after, step.is_right) for step in change.policy], move, styles),
+            Column("State", [step.state for step in policy]),
+            Column("Before", [(step.before, step.was_right) for step in policy], move),
+            Column("After", [(step.after, step.is_right) for step in policy], move, styles),
         ],
         "Born": _rule_columns(world, change.born),
         "Lost": _rule_columns(world, change.lost),

@@ -56,7 +56,7 @@ def inspect(
     require_at_least(0, "--limit", limit)
     if csv:
         require_output(csv, force)
-    run = load_run(snapshot)
+    run = load_run(str(snapshot))
     analyses = {at: analyse(view) for at, view in views_of(run, population).items()}
     if csv and len(analyses) > 1:
         raise InputError(

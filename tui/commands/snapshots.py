@@ -49,7 +49,8 @@ def views_of(run: "Run", name: str | None) -> "dict[int, PopulationView]":
         known = {str(at): at for at in numbers} | names
         if name not in known:
             raise InputError(
-                f"There is no population {name[:80]!r}; the numbers end at {numbers[-1]}. {suggestion(name, names)}"
+                f"There is no population {name[:80]!r}; the numbers end at {numbers[-1]}. "
+                f"{suggestion(name, names)}"
             )
         numbers = [known[name]]
     return {at: run.populations[at].view() for at in numbers}

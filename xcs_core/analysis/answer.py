@@ -83,7 +83,7 @@ class Answer:
         return [tuple(states) for states in groups.values()]
 
 
-answer_to = lru_cache(maxsize=64)(Answer)
+answer_to = lru_cache(maxsize=16)(Answer)
 
 
 @lru_cache(maxsize=4)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from xcs_core.analysis.population import Analysis
 
 RECENT = 100  # exploit trials
+LAPSES = 0.01  # a share of exploit moves
 DRAG = 0.02  # a share of the vote that is enough to pull a small prediction astray
 
 
@@ -77,8 +78,10 @@ def _mergers(analysis: "Analysis") -> list[str]:
 def _aliasing(analysis: "Analysis") -> list[str]:
     answer, (first, *others) = analysis.answer, analysis.answer.aliased
     text = f"{_capitalised(state_list(answer.world, first))} look alike but pay differently"
-    if others:
-        text += f", as do {state_list(answer.world, others[0]) if len(others) == 1 else f'{len(others):,} more groups'}"
+    if len(others) == 1:
+        text += f", as do {state_list(answer.world, others[0])}"
+    elif others:
+        text += f", as do {len(others):,} more groups"
     suited = all(answer.solution.optimal[list(group)].all(axis=0).any() for group in answer.aliased)
     limit = (
         "though one move is optimal in all that look alike" if suited else "and no one move suits them all"
@@ -89,13 +92,24 @@ def _aliasing(analysis: "Analysis") -> list[str]:
 def _policy(analysis: "Analysis") -> str:
     wrong = np.flatnonzero(analysis.coverage.wrong)
     if not len(wrong):
-        return "The greedy move is optimal in every state."
+        return f"The greedy move is optimal in every state{_lapses(analysis)}."
     share = analysis.coverage.wrong_share[wrong].mean()
     how_often = f", for {percent(share)} of the messages there" if share < 1 else ""
     or_missing = " or missing" * bool((analysis.coverage.covered[wrong] < 1).any())
     where = state_list(analysis.view.problem, wrong)
     where = _of_all_states(analysis, len(wrong)) if where.endswith(" more") else where
     return f"The greedy move is wrong{or_missing} in {where}{how_often}."
+
+
+def _lapses(analysis: "Analysis") -> str:
+    """A policy that is right at this moment may not be so at every one."""
+    view = analysis.view
+    wrong, visits = view.recent_wrong_moves, view.recent_visits
+    # Early on, the recent moves include the very first, and those say nothing of the present.
+    if wrong.sum() <= LAPSES * visits.sum() or np.array_equal(visits, view.visits):
+        return ""
+    where = state_list(view.problem, np.flatnonzero(wrong > LAPSES * visits), 4)
+    return f" now, but {percent(wrong.sum() / visits.sum())} of recent moves were wrong, mostly in {where}"
 
 
 def _map(analysis: "Analysis") -> str:
@@ -124,12 +138,10 @@ def _unsteady_targets(analysis: "Analysis") -> list[str]:
     world = analysis.view.problem
     if analysis.answer.aliased:
         return [
-            "Rules for the states that lead there get unsteady targets too. Only other messages can mend it."
+            "The states that lead there get unsteady targets too. Only other messages can mend it."
         ]
     if world.slip or world.reward_noise or not world.dynamics.deterministic:
-        return [
-            "Chance in this world gives even optimal rules an error, which error_threshold must allow for."
-        ]
+        return ["Chance gives even optimal rules an error here, which error_threshold must allow for."]
     return []
 
 
@@ -149,7 +161,7 @@ def _why_collapsed(analysis: "Analysis") -> list[str]:
     return [
         f"The rule was born in trial {first.birth_trial:,}, and is now {percent(first.population_share)} of the "
         "population.",
-        "It sets its own targets, and so looks more accurate than rules that predict the true payoffs.",
+        "It sets its own targets, so rules that predict the true payoffs look inaccurate.",
         "It is early, and such a rule is sometimes still overthrown." * is_young(analysis),
         _cure(analysis),
     ]
@@ -163,7 +175,8 @@ def _why_merged(analysis: "Analysis") -> list[str]:
     measured = f"its error, {number(error * unit, 2)}, is {{}} the threshold of {number(threshold * unit, 3)}"
     if error >= threshold:
         return [
-            f"XCS can see that {first.rule} is inaccurate: {measured.format('over')}. It may yet be displaced."
+            f"XCS can see that {first.rule} is inaccurate: {measured.format('over')}.",
+            "It may yet be displaced.",
         ]
     hidden = absolute and np.abs(first.payoffs - np.median(first.payoffs)).mean() < threshold * unit
     return [
@@ -180,19 +193,19 @@ def _why_unfinished(analysis: "Analysis") -> list[str]:
     sentences = []
     if is_young(analysis):
         sentences.append(
-            f"It is early: after {counted(view.trials, 'trial')} the GA has run {counted(view.ga_runs, 'time')}, "
-            f"in a population of {int(analysis.column('numerosity').sum()):,}."
+            f"It is early: after {counted(view.trials, 'trial')} the GA has run "
+            f"{counted(view.ga_runs, 'time')}, in a population of {int(analysis.column('numerosity').sum()):,}."
         )
     if (bare := 1 - coverage.covered[coverage.live].mean()) > 0:
         sentences.append(f"{_capitalised(percent(bare))} of action sets are empty.")
     if analysis.dominant:
         merged = _of_all_states(analysis, len(analysis.merged_states))
-        return [*sentences, f"Over-general rules control action sets in {merged}, as is usual at first."]
+        return [*sentences, f"Over-general rules control {merged}, as is usual at first."]
     fitness, astray = analysis.column("fitness"), ~coverage.right & (coverage.covered > 0)
     drag = ratio(reach.by_cell(fitness * reach.over_general), reach.by_cell(fitness))[astray]
     if len(drag) and drag.mean() > DRAG:
         sentences.append(
-            f"No over-general rule is in control, but such rules hold {percent(drag.mean())} of the vote where "
-            "predictions are astray."
+            f"No over-general rule is in control, but such rules hold {percent(drag.mean())} of the vote "
+            "where predictions are astray."
         )
     return sentences

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 SETTLED = (
     0.05  # a system relative error, over 50 trials, under which payoffs have been passed all the way back
 )
+FIT = 0.5  # a fitness: most of the accuracy in a rule's action sets
 NUMEROUS = 0.05  # a share of the population's size
 
 
@@ -93,19 +94,19 @@ class Dominant:
     @property
     def effect(self) -> str:
         """What it does to the policy."""
-        wrong = self.wrong_states
+        wrong, world = self.wrong_states, self._analysis.view.problem
         if not len(wrong):
             return f"It {self.guess}. The greedy move is still right there."
-        mended = wrong[~self._analysis.wrong_without_dominant[wrong]]
-        where, helped = (state_list(self._analysis.view.problem, states) for states in (wrong, mended))
-        otherwise = (
-            "be right"
-            if len(mended) == len(wrong)
-            else f"be right in {helped}"
-            if len(mended)
-            else "be no better"
+        otherwise = self.states[self._analysis.wrong_without_dominant[self.states]]
+        now, then = (
+            f"{len(states):,} of its states" if len(states) > 4 else state_list(world, states)
+            for states in (wrong, otherwise)
         )
-        return f"It {self.guess}. The greedy move is wrong in {where}; without the dominant rules it would {otherwise}."
+        outcome = "right" if not len(otherwise) else "no better" if now == then else f"wrong in {then}"
+        return (
+            f"It {self.guess}. The greedy move is wrong in {now}; without the dominant rules it would be "
+            f"{outcome}."
+        )
 
     @property
     def guess(self) -> str:
@@ -118,7 +119,6 @@ class Dominant:
     def _column(self, name: str) -> Floats:
         return self._analysis.column(name)[self.rows]
 
-    @cached_property
     def _rivals(self) -> Indices:
         """The other rules in the action sets that it controls."""
         reach, held = self._analysis.reach, np.zeros(self._analysis.answer.payoffs.shape, np.bool_)
@@ -129,7 +129,7 @@ class Dominant:
         """The first trial at which its life history shows it with most of its action set's accuracy."""
         conditions = self._analysis.view.rules.take(self.rows).condition_texts
         trials = (
-            history.trial[history.fitness > 0.5][:1]
+            history.trial[history.fitness > FIT][:1]
             for history in self._analysis.view.histories
             if history.action == self.rule.action and history.condition in conditions
         )
@@ -147,19 +147,13 @@ class Dominant:
         born += f", {'before' if early else 'after'} the payoffs had settled"
         if len(errors):
             born += f" (system relative error had been {percent(errors.min())} at best)"
-        rivals = self._rivals[self._analysis.column("experience")[self._rivals] > 0]
-        if not len(rivals):
-            return Evidence("Early accuracy", early, f"{born}. It has no rival.")
-        weights = self._analysis.column("numerosity")[rivals]
-        theirs = np.average(self._analysis.column("accuracy")[rivals], weights=weights)
-        text = (
-            f"{born}. Its accuracy is {number(self.rule.accuracy, 2)}, and its rivals' {number(theirs, 2)}."
-        )
-        return Evidence("Early accuracy", early, text)
+        fitness = float(self._column("fitness").sum())
+        text = f"{born}. Its fitness, or share of accuracy, is now {number(fitness, 2)}."
+        return Evidence("Early accuracy", early and (fit is not None or fitness > FIT), text)
 
     def _frequent_breeding(self) -> Evidence:
         copies, matings = int(self._column("numerosity").sum()), int(self._column("matings").sum())
-        rival = int(self._analysis.column("numerosity")[self._rivals].max(initial=0))
+        rival = int(self._analysis.column("numerosity")[self._rivals()].max(initial=0))
         text = f"A parent {counted(matings, 'time')}; {copies:,} copies, to its top rival's {rival:,}."
         return Evidence("Frequent breeding", matings > 0 and copies > rival, text)
 

@@ -28,7 +28,7 @@ class OptimalPopulation:
         return len(self) == self.lower_bound
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def optimal_population(world: World, discount: float) -> OptimalPopulation:
     """One [O] of the world. There are usually many, all of the same size."""
     answer = answer_for(world, discount)

@@ -10,9 +10,9 @@ from xcs_core.analysis.answer import answer_to
 from xcs_core.analysis.control import Bloc, blocs, vote_shares
 from xcs_core.analysis.coverage import RARELY, Coverage, cover, greedy_moves, probed_predictions
 from xcs_core.analysis.diagnosis import diagnose
-from xcs_core.analysis.health import Health, headline, health
 from xcs_core.analysis.dominant import Dominant
 from xcs_core.analysis.explanation import explain
+from xcs_core.analysis.health import Health, headline, health
 from xcs_core.analysis.matching import ANY, Flags, Floats, Indices, ratio, symbols
 from xcs_core.analysis.optimal import OptimalPopulation, optimal_population
 from xcs_core.analysis.verdicts import Reach

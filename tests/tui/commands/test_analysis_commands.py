@@ -1,5 +1,6 @@
 import csv
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -117,7 +118,7 @@ def test_users_names_stay_text(xcsw, tmp_path):
         State("\x1b[2J", "01"),
         State("end", "11", terminal=True, reward=9),
     )
-    edges = tuple(Edge(a.id, b.id, (0,)) for a, b in zip(states, states[1:], strict=False))
+    edges = tuple(Edge(a.id, b.id, (0,)) for a, b in pairwise(states))
     world = World("[red]\x1b]0;title\a", 2, states, edges)
     save_world(world, tmp_path / "world.json")
     run = Run(world)

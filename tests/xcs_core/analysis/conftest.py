@@ -10,7 +10,7 @@ from xcs_core import Classifier, Rules, Run
 
 @pytest.fixture
 def view_of():
-    """A view of these rules, given as classifiers or as (condition, action, prediction, fitness, numerosity)."""
+    """A view of classifiers, or of tuples (condition, action, prediction, fitness, numerosity)."""
 
     def make(world, rules, preset="barry", **changes):
         run = Run(world, preset, **changes)
@@ -68,10 +68,10 @@ class Oracle:
         """The size of the smallest accurate cover, by breadth-first search."""
         sets = {self.matched[condition] for condition in self.accurate}
         left = {frozenset(self.payoff)}
-        for count in itertools.count():
-            if frozenset() in left:
-                return count
-            left = {rest - each for rest in left for each in sets if min(rest) in each}
+        count = 0
+        while frozenset() not in left:
+            left, count = {rest - each for rest in left for each in sets if min(rest) in each}, count + 1
+        return count
 
 
 @pytest.fixture(params=[(seed, noisy) for seed in range(20) for noisy in (False, True)], ids=str)

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from worlds import State, World, load_world
-from xcs_core import Classifier
+from worlds import Edge, State, World, load_world
+from xcs_core import Classifier, Run
 from xcs_core.analysis import Health, analyse, optimal_population
 from xcs_core.analysis.wording import span, state_list
 
@@ -18,9 +20,9 @@ def test_barrys_merged_corridor_reads_as_the_paper_tells_it(view_of):
     analysis = analyse(view_of("corridor:20", [*table_3, *rest]))
     assert analysis.headline == "Merged: states 0–7 by #000###→0 (1 of 2 dominant); last 12 steps right"
     assert analysis.diagnosis.startswith(
-        "Merged. States 0–7 are merged by #000###→0, which holds 99% of their vote and predicts 5.79 for true "
-        "payoffs from 1.49 to 11.7. #000###→1 does the same there. The greedy move is wrong in states 0, 2, 4 "
-        "and 6. The last 12 steps are right, of 20;"
+        "Merged. States 0–7 are merged by #000###→0, which holds 99% of their vote and predicts 5.79 for "
+        "true payoffs from 1.49 to 11.7. #000###→1 does the same there. The greedy move is wrong in "
+        "states 0, 2, 4 and 6. The last 12 steps are right, of 20;"
     )
     assert "its error, 0.7, is under the threshold of 10" in analysis.diagnosis
 
@@ -39,6 +41,35 @@ def test_each_kind_of_run_is_told_apart(trained, world, trials, preset, health, 
     assert analysis.health == health
     assert words in analysis.diagnosis
     assert len(analysis.headline) <= 78
+
+
+def test_recent_wrong_moves_are_told_even_if_the_policy_is_right_now(view_of):
+    view = view_of("corridor:5", list(optimal_population(load_world("corridor:5"), 0.71).rules))
+    visits, wrong = np.array([1000] * 5 + [0] * 6), np.array([150, 50] + [0] * 9)
+    view = replace(view, visits=3 * visits, recent_visits=visits, recent_wrong_moves=wrong)
+    assert "4% of recent moves were wrong, mostly in states 0 and 1" in analyse(view).diagnosis
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("discount", [0, 0.71, 1])
+@pytest.mark.parametrize("loop_reward", [-1, 0, 1])
+@pytest.mark.parametrize("prize", [-5, 0, 1e100])
+def test_any_rewards_can_be_explained(discount, loop_reward, prize):
+    states = (
+        State("a", "00", start=True),
+        State("b", "01"),
+        State("pit", "10"),
+        State("end", "11", terminal=True, reward=prize),
+    )
+    moves = [("a", "b", 0), ("b", "end", 0), ("a", "pit", 1), ("pit", "pit", 0), ("b", "b", 1)]
+    edges = tuple(Edge(a, b, (action,), reward=loop_reward * (a == b)) for a, b, action in moves)
+    run = Run(World("odd", 2, states, edges), discount=discount)
+    run.run(100)
+    analysis = run.inspect()
+    texts = [analysis.diagnosis, analysis.headline, *map(analysis.explain, range(len(run.rules())))]
+    texts += [text for each in analysis.dominant for text in (each.effect, *(e.text for e in each.evidence))]
+    assert not any("nan " in text for text in texts)
+    assert analysis.optimal.proven and 0 <= analysis.optimal_share <= 1
 
 
 def test_an_aliased_maze_is_blamed_on_the_world(trained, tmp_path):

@@ -137,9 +137,7 @@ def _performance(analysis: "Analysis") -> str:
 def _unsteady_targets(analysis: "Analysis") -> list[str]:
     world = analysis.view.problem
     if analysis.answer.aliased:
-        return [
-            "The states that lead there get unsteady targets too. Only other messages can mend it."
-        ]
+        return ["The states that lead there get unsteady targets too. Only other messages can mend it."]
     if world.slip or world.reward_noise or not world.dynamics.deterministic:
         return ["Chance gives even optimal rules an error here, which error_threshold must allow for."]
     return []
@@ -159,8 +157,8 @@ def _cure(analysis: "Analysis") -> str:
 def _why_collapsed(analysis: "Analysis") -> list[str]:
     first = analysis.dominant[0]
     return [
-        f"The rule was born in trial {first.birth_trial:,}, and is now {percent(first.population_share)} of the "
-        "population.",
+        f"The rule was born in trial {first.birth_trial:,}, and is now "
+        f"{percent(first.population_share)} of the population.",
         "It sets its own targets, so rules that predict the true payoffs look inaccurate.",
         "It is early, and such a rule is sometimes still overthrown." * is_young(analysis),
         _cure(analysis),
@@ -194,7 +192,7 @@ def _why_unfinished(analysis: "Analysis") -> list[str]:
     if is_young(analysis):
         sentences.append(
             f"It is early: after {counted(view.trials, 'trial')} the GA has run "
-            f"{counted(view.ga_runs, 'time')}, in a population of {int(analysis.column('numerosity').sum()):,}."
+            f"{counted(view.ga_runs, 'time')}, in a population of {analysis.column('numerosity').sum():,}."
         )
     if (bare := 1 - coverage.covered[coverage.live].mean()) > 0:
         sentences.append(f"{_capitalised(percent(bare))} of action sets are empty.")

@@ -1,5 +1,6 @@
 """A window on a picture that may be far larger. What falls outside it is dropped."""
 
+import re
 from itertools import groupby
 
 from rich.cells import cell_len, set_cell_size
@@ -10,6 +11,7 @@ from textual.geometry import Region
 from worlds.text import plain
 
 PLAIN = Style()
+NARROW = re.compile("[ -~§·←-↺─-◼★✓✗]*")  # what most of a picture is made of
 
 
 def shortened(text: str, width: int) -> str:
@@ -20,7 +22,7 @@ def shortened(text: str, width: int) -> str:
 
 class Canvas:
     def __init__(self, window: Region) -> None:
-        self.window = window
+        self.window, self._has_wide = window, False
         self._glyphs = [[" "] * window.width for _ in range(window.height)]
         self._styles = [[PLAIN] * window.width for _ in range(window.height)]
 
@@ -29,8 +31,11 @@ class Canvas:
         if not 0 <= y - top < height:
             return
         glyphs, styles, at = self._glyphs[y - top], self._styles[y - top], x - left
+        if at >= 0 and at + len(text) <= width and not self._has_wide and NARROW.fullmatch(text):
+            glyphs[at : at + len(text)], styles[at : at + len(text)] = text, [style] * len(text)
+            return
         for glyph in text:
-            size = 1 if glyph < "\u0300" or "\u2500" <= glyph < "\u25fd" else cell_len(glyph)
+            size = cell_len(glyph)
             if not size and 0 < at <= width:
                 glyphs[at - 1] += glyph
             elif 0 <= at <= width - size and size:
@@ -41,7 +46,7 @@ class Canvas:
                     glyphs[at + size] = " "
                 glyphs[at], styles[at] = glyph, style
                 if size == 2:
-                    glyphs[at + 1], styles[at + 1] = "", style
+                    glyphs[at + 1], styles[at + 1], self._has_wide = "", style, True
             at += size
 
     def centre(self, over: Region, y: int, text: str, style: Style = PLAIN) -> None:

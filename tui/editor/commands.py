@@ -65,8 +65,7 @@ class Editor(WorldView):
 
     @editing
     def action_end(self, last: bool) -> None:
-        if cells := self.draft.atlas.at:
-            self.draft.go(min(cells, key=lambda cell: (-cell[0] if last else cell[0], cell[1])))
+        self.draft.go_to_end(last)
 
     @editing
     def action_page(self, pages: int) -> None:
@@ -263,7 +262,7 @@ class Editor(WorldView):
     @editing
     def action_lengthen(self, by: int) -> None:
         self.draft.apply(corridor_tools.lengthen(self.draft.world, by))
-        self.action_end(last=True)
+        self.draft.go_to_end(last=True)
 
     @editing
     def action_insert(self) -> None:

@@ -8,6 +8,7 @@ from textual.geometry import clamp
 from tui.editor.atlas import Atlas
 from tui.session import Session
 from worlds.checks import Problem, problems, segment_problems
+from worlds.edits import placed
 from worlds.errors import InputError
 from worlds.layout import Cell
 from worlds.model import Edge, State, World
@@ -27,11 +28,9 @@ class Draft:
 
     def begin(self) -> None:
         """Take up another world altogether."""
-        self.atlas = Atlas(world := self.session.world)
-        first = next((state for state in world.states if state.start), None)
+        self._take(self.session.world)
+        first = next((state for state in self.world.states if state.start), None)
         self.cursor: Cell = self.atlas.cell[first.id] if first else next(iter(self.atlas.at), (0, 0))
-        self.edge: Edge | None = None
-        self.aim: Aim | None = None
         self.problems: list[Problem] = []
         self.sought: Problem | None = None  # the one last gone to
         self._undone: list[tuple[World, Cell]] = []
@@ -51,7 +50,7 @@ class Draft:
         return self.state
 
     def chief_problem(self, grave_only: bool) -> Problem | None:
-        """The one to explain: that which led here, else an error, and for choice one of the cursor's state."""
+        """The one to explain: that which led here, else an error; for choice, one of this state."""
         here = [problem for problem in self.problems if self.state and self.state.id in problem.states]
         if self.sought in here:
             return self.sought
@@ -64,6 +63,11 @@ class Draft:
         self.cursor = clamp(cell[0], left - 1, right), clamp(cell[1], top - 1, bottom)
         if not self.aim:
             self.edge = None
+
+    def go_to_end(self, last: bool) -> None:
+        left, top, right, bottom = self.atlas.extent.corners
+        column = right - 1 if last else left
+        self.go(next(self.atlas.within((column, top), (column, bottom)), (self.cursor,))[0])
 
     def select(self, edge: Edge | None) -> None:
         self.edge = edge
@@ -80,11 +84,10 @@ class Draft:
 
     def follow_session(self) -> None:
         """A world that came from elsewhere, as when the run steps back over an edit, can be undone too."""
-        if self.session.world is not self.world:
-            if self.session.world != self.world:
-                self._record()
-            self._take(self.session.world)
-            self.go(self.cursor)
+        if self.session.world != self.held:
+            self._record()
+        self._take(self.session.world)
+        self.go(self.cursor)
 
     def undo(self) -> bool:
         return self._travel(self._done, self._undone)
@@ -103,14 +106,17 @@ class Draft:
 
     def _memento(self) -> tuple[World, Cell]:
         # The copy shares its states and edges, and leaves behind the tables that the world has cached.
-        return replace(self.world), self.cursor
+        return replace(self.held), self.cursor
 
     def _record(self) -> None:
         self._done.append(self._memento())
         self._undone.clear()
 
     def _take(self, world: World) -> None:
-        self.atlas, self.edge, self.aim = Atlas(world), None, None
+        self.held = world  # as the session has it, perhaps without positions
+        self.atlas = Atlas(placed(world))
+        self.edge: Edge | None = None
+        self.aim: Aim | None = None
 
 
 def checked(world: World) -> list[Problem]:

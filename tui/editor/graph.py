@@ -28,9 +28,13 @@ FEW_STARTS = 4  # more are not captioned
 class GraphPicture:
     def __init__(self, atlas: Atlas, room: Size, earlier: "GraphPicture | None" = None) -> None:
         self.atlas = atlas
-        self.sheet: Sheet = Sheet(atlas, room, earlier.sheet if earlier else None)
+        sheet = earlier.sheet if earlier else None
+        self.sheet: Sheet = (
+            sheet if sheet and sheet.room == room and sheet.suits(atlas) else Sheet(atlas, room, sheet)
+        )
         self.pitch, self.overlap = self.sheet.pitch, self.sheet.box_width + 2
         self.legend = "* is any action." if self.sheet.terse else ""
+        self._staggered = self.sheet.atlas.staggered
         self.place, self.cell_at = self.sheet.box, self.sheet.cell_at
 
     @property
@@ -110,7 +114,7 @@ class GraphPicture:
             canvas.put(box.right - 1, box.y, "!", palette.warning + BOLD + REVERSE)
         if caption := self._caption(state, marks, palette):
             needed = state.terminal or bool(marks.note) or state.id == marks.subgoal
-            self._write_beside(canvas, box, *caption, below=cell[1] in atlas.staggered, needed=needed)
+            self._write_beside(canvas, box, *caption, below=cell[1] in self._staggered, needed=needed)
 
     def _caption(self, state: State, marks: Marks, palette: Palette) -> tuple[str, Style] | None:
         if state.id == marks.subgoal:

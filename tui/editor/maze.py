@@ -6,7 +6,7 @@ from rich.style import Style
 from textual.geometry import Region, Size
 
 from tui.editor.atlas import Atlas, Marks, actions_text, segment_style
-from tui.editor.canvas import PLAIN, Canvas, shortened
+from tui.editor.canvas import Canvas, shortened
 from tui.theme import Palette
 from worlds.layout import Cell
 from worlds.model import Edge, Grid, State
@@ -31,6 +31,7 @@ class MazePicture:
         self.bounds = self._scaled(self.size)
         self.has_margin = room.width - self.bounds.width >= MARGIN + 2 and self.bounds.height <= room.height
         self.bounds = self.bounds.grow((0, MARGIN * self.has_margin, 0, 0))
+        self._usual: dict[Cell, bool] = {}
         self._all_start = atlas.starts == sum(not state.terminal for state in atlas.world.states)
         votes: defaultdict[int, Counter[Cell]] = defaultdict(Counter)
         for edge in atlas.world.edges[:SAMPLE]:
@@ -80,17 +81,20 @@ class MazePicture:
             box, selected = self.place(cell), cell == marks.cursor
             if state := atlas.at.get(cell):
                 fill = palette.agent if state.id == marks.agent else palette.cursor if selected else None
-                self._fill(canvas, box, " ", fill or PLAIN)
+                if fill:
+                    self._fill(canvas, box, " ", fill)
                 sign, remark, style = self._signs(
                     state, moves.get(state.id), state.id in trodden, marks, palette
                 )
                 row = box.y + (box.height - 1) // 2
-                canvas.centre(box, row, shortened(sign, box.width), fill or style)
+                canvas.centre(box, row, sign, fill or style)
                 if box.height > 1:
                     canvas.centre(box, row + 1, shortened(remark, box.width), fill or style)
                 if state.id in marks.flawed:
                     canvas.put(box.right - 1, box.y, "!", fill or palette.warning)
-                if not self._is_usual(cell, state):
+                if cell not in self._usual:
+                    self._usual[cell] = self._is_usual(cell, state)
+                if not self._usual[cell]:
                     canvas.put(box.x + (box.width == 2), box.y, "*", fill or palette.key)
             elif selected:
                 self._fill(canvas, box, "░", palette.accent)

@@ -47,7 +47,7 @@ class EditorPane(Pane):
 
     def update_view(self, changes: Change) -> None:
         draft, view, session = self.draft, self.view, self.session
-        from_elsewhere = draft.world is not session.world
+        from_elsewhere = draft.held is not session.world
         if Change.OPENED in changes:
             draft.begin()
             view.wanted = draft.cursor

@@ -40,7 +40,8 @@ def _lane(box: Region, way: int) -> int:
 class Board:
     """The sheet's cells that are in use. Lines to one state may join; all others only cross."""
 
-    def __init__(self) -> None:
+    def __init__(self, slack: float) -> None:
+        self.slack = slack  # how much dearer than a straight one a line may be
         self.solid: set[Point] = set()  # boxes, text, arrowheads, crossings and junctions
         self.sides: dict[Point, int] = {}
         self.crowded: set[Point] = set()  # beside a box or an upright line
@@ -85,7 +86,8 @@ class Board:
             way = heading(lead[-2], lead[-1])
             heappush(queue, (cost + estimate(*lead[-1]), -cost, False, lead[-1], way, tuple(lead[:-1])))
         seen: set[tuple[Point, int]] = set()
-        while queue and len(seen) < PATIENCE and (heads or joins):
+        dearest = estimate(*source.offset) + self.slack
+        while queue and queue[0][0] < dearest and len(seen) < PATIENCE and (heads or joins):
             _, cost, done, point, way, trail = heappop(queue)
             if done:
                 self.effort += len(seen)

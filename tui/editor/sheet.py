@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 
 from rich.cells import cell_len
-from textual.geometry import Region, Size
+from textual.geometry import Offset, Region, Size
 
 from tui.editor.atlas import Atlas, actions_text, edge_extras
 from tui.editor.canvas import shortened
@@ -18,6 +18,7 @@ FOLDING_HEIGHT = 18  # two bands of a corridor
 NAME_WIDTH = 12
 SMALL = 100  # edges: a world with no more is laid whole, and with longer lines
 REACH, SMALL_REACH = (3, 2), (10, 5)  # columns and rows that a line spans; beyond, it names its target
+SLACK, SMALL_SLACK = 30, 70  # a line that must wander further names its target too
 FEW_ARRIVALS = 2  # more edges than this, to one state, join on the way
 QUICK = 2500  # cells searched: if it took no more, an edit lays every line afresh
 
@@ -30,12 +31,12 @@ class Sheet:
         self.box_width = 4 + max(
             [4 if busy > 1 else 2, *(cell_len(shortened(name, NAME_WIDTH)) for name in longest)]
         )
+        self.room = room
         self.terse = False  # whether * stands for all the actions
         self.pitch = self.box_width + self._gutter(busy, room)
         self.row_pitch = BOX_HEIGHT + 3 + (busy > 1) * busy
         self.wires: dict[Edge, Wire | None] = {}  # None where there was no room at all
         self.extents: dict[Edge, Region] = {}
-        self.wiring = Wiring()
         self._arrivals = Counter(edge.target for edge in world.edges if edge.source != edge.target)
         left, top, right, bottom = atlas.extent.corners
         self.bounds = self.box((left, top)).union(self.box((right - 1, bottom - 1)))
@@ -46,14 +47,21 @@ class Sheet:
 
         self._small = len(world.edges) <= SMALL
         self._reach = SMALL_REACH if self._small else REACH
-        self.toilsome: bool = not self._small or bool(
-            earlier and earlier.toilsome and len(world.edges) > SMALL / 5
-        )
-        self._earlier = earlier.shapes if earlier and self.toilsome else {}
-        self.shapes: dict[tuple[Region, Region, str], Wire] = {}
+        self.wiring = Wiring(SMALL_SLACK if self._small else SLACK)
+        # Where laying takes long, an edit keeps every wire that it can.
+        self._slow: bool = not self._small or bool(earlier and earlier._slow and len(world.edges) > SMALL / 5)
+        self._earlier = earlier._laid if earlier and self._slow else {}
+        self._laid: dict[tuple[Region, Region, str], Wire] = {}
+        self._patterns: dict[tuple[Offset, str], tuple[Wire, Offset]] = {}
         if self._small:
             self._lay_all(list(world.edges))
-            self.toilsome |= self.wiring.board.effort > QUICK
+            self._slow |= self.wiring.board.effort > QUICK
+
+    def suits(self, atlas: Atlas) -> bool:
+        """Whether an edit has left every box and wire as it was."""
+        old, new = self.atlas.world, atlas.world
+        same = (old.actions, old.action_names, old.edges) == (new.actions, new.action_names, new.edges)
+        return same and self.atlas.cell == atlas.cell
 
     def _gutter(self, busy: int, room: Size) -> int:
         """Room for the labels. It is narrowed a little if that brings the whole world into sight."""
@@ -77,7 +85,11 @@ class Sheet:
     def box(self, cell: Cell) -> Region:
         (x, y), staggered = cell, self.atlas.staggered
         tucked = bisect_right(staggered, y)
-        shift = self.pitch // 2 if tucked and staggered[tucked - 1] == y else 0
+        shift = (
+            min(self.pitch // 2, self.pitch - self.box_width - 1 + self.terse)
+            if tucked and staggered[tucked - 1] == y
+            else 0
+        )
         return Region(x * self.pitch + shift, y * self.row_pitch - 2 * tucked, self.box_width, BOX_HEIGHT)
 
     def cell_at(self, x: int, y: int) -> Cell:
@@ -125,26 +137,40 @@ class Sheet:
         return abs(dx) + 1.1 * abs(dy) + 0.2 * (dx < 0) + 0.02 * (dy < 0)
 
     def _lay_all(self, edges: list[Edge]) -> None:
-        cells: set[Cell] = set()
-        for edge in edges:
-            cells.update(cell for cell, _ in self.atlas.within(*self.cells_around(self._span(edge), 1)))
-        for cell in cells:
+        if not edges:
+            return
+        around = Region.from_union([self._span(edge) for edge in edges])
+        for cell in (
+            self.atlas.at if self._small else dict(self.atlas.within(*self.cells_around(around, 1, 1)))
+        ):
             self.wiring.board.add_box(self.box(cell))
         for edge in sorted(dict.fromkeys(edges), key=self._turn):
             self._lay(edge)
 
+    def _connect(self, source: Region, target: Region, text: str, bus: bool) -> Wire | None:
+        """A search is spared where the wire was laid before the edit, or a like one was laid elsewhere."""
+        earlier, shape = self._earlier.get((source, target, text)), (target.offset - source.offset, text)
+        if earlier and earlier.signpost:
+            return None
+        if not earlier and (pattern := self._patterns.get(shape)):
+            earlier = pattern[0].moved(source.offset - pattern[1])
+        if earlier and (wire := self.wiring.copy(earlier, target)):
+            return wire
+        wire = self.wiring.connect(source, target, text, bus)
+        if wire and wire.is_direct and not self._small:
+            self._patterns.setdefault(shape, (wire, source.offset))
+        return wire
+
     def _lay(self, edge: Edge) -> None:
         (source, target), text = self._ends(edge), self.label(edge)
-        shape, name, wire = (source, target, text), shortened(edge.target, NAME_WIDTH), None
+        name, wire = shortened(edge.target, NAME_WIDTH), None
         if not self._is_far(edge):
-            wire = self.wiring.connect(
-                *shape, self._arrivals[edge.target] > FEW_ARRIVALS, self._earlier.get(shape)
-            )
+            wire = self._connect(source, target, text, bus=self._arrivals[edge.target] > FEW_ARRIVALS)
         self.wires[edge] = wire = wire or self.wiring.signpost(source, text, name, target)
         if wire is None:
             self.extents[edge] = source
             return
-        self.shapes[shape] = wire
+        self._laid[source, target, text] = wire
         xs, ys = zip(*wire.cells, strict=True)
         extent = Region.from_corners(min(xs), min(ys), max(xs) + 1, max(ys) + 1).union(wire.label)
         self.extents[edge] = (

@@ -43,6 +43,7 @@ class WorldView(Lines, can_focus=True):
         self.analysis: Analysis | None = None  # one whose coverage is ready
         self.wanted: Cell | None = None  # to be brought into sight
         self._picture: Picture | None = None
+        self._graph: GraphPicture | None = None  # the last one, whose wires the next may keep
         self._made_for: object = None
         self._grip: Offset | None = None  # where a drag of the whole picture last was
 
@@ -62,7 +63,7 @@ class WorldView(Lines, can_focus=True):
 
     @property
     def picture(self) -> Picture:
-        atlas, room, earlier = self.draft.atlas, self._room, self._picture
+        atlas, room = self.draft.atlas, self._room
         needs = atlas, self.overview, room
         if self._picture is None or needs != self._made_for:
             if self.overview:
@@ -70,9 +71,7 @@ class WorldView(Lines, can_focus=True):
             elif atlas.world.grid:
                 self._picture = MazePicture(atlas, atlas.world.grid, room)
             else:
-                self._picture = GraphPicture(
-                    atlas, room, earlier if isinstance(earlier, GraphPicture) else None
-                )
+                self._picture = self._graph = GraphPicture(atlas, room, self._graph)
             self._made_for = needs
         return self._picture
 

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 
 from rich.cells import cell_len
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 
-from tui.editor.routing import ACROSS, EAST, STEPS, UPRIGHT, Board, Point, heading, ports
+from tui.editor.routing import ACROSS, EAST, UPRIGHT, Board, Point, heading, ports
 
+CROSSED = {ACROSS, UPRIGHT}
 RELUCTANCE = 12.0  # the cost of joining another line, where there are few enough for an arrowhead each
 
 
@@ -20,11 +21,21 @@ class Wire:
     own: int  # how many of the cells come before it joins another wire
     label: Region
     text: str
+    labelled: int = 0  # others may join it only after this cell, or the label would seem theirs too
     signpost: Point | None = None  # where the target is named, if the wire stops short of it
 
     @property
     def way(self) -> int:
         return heading(self.cells[-2], self.cells[-1])
+
+    @property
+    def is_direct(self) -> bool:
+        bends = sum(sides not in (ACROSS, UPRIGHT) for sides in self.sides[1:])
+        return bends < 2 and self.own == len(self.cells) and not self.signpost
+
+    def moved(self, by: Offset) -> "Wire":
+        cells = [(x + by.x, y + by.y) for x, y in self.cells]
+        return Wire(cells, self.sides, self.own, self.label.translate(by), self.text, self.labelled)
 
 
 def _sides(cells: list[Point]) -> list[int]:
@@ -33,43 +44,52 @@ def _sides(cells: list[Point]) -> list[int]:
 
 
 class Wiring:
-    def __init__(self) -> None:
-        self.board = Board()
+    def __init__(self, slack: float) -> None:
+        self.board = Board(slack)
         # For each box, the cells where a line to it can be joined, and the way on from each.
         self._onward: defaultdict[Region, dict[Point, list[Point]]] = defaultdict(dict)
 
-    def connect(
-        self, source: Region, target: Region, text: str, bus: bool, earlier: Wire | None
-    ) -> Wire | None:
-        """A wire all the way. The earlier one is laid again if nothing is now in its way.
-
-        `bus` says that many wires lead to this target, and that they should join.
-        """
-        for cells in self._routes(source, target, text, bus, earlier):
+    def connect(self, source: Region, target: Region, text: str, bus: bool) -> Wire | None:
+        """A wire all the way. `bus` says that many lead to this target, and that they should join."""
+        for cells in self._routes(source, target, text, bus):
             if cells and (found := self._label(cells, text, early=bus and source != target)):
                 label, last = found
                 return self._lay(cells, target, text, label, len(cells) if source == target else last)
         return None
 
+    def copy(self, wire: Wire, target: Region) -> Wire | None:
+        """The same wire again, if nothing is in its way."""
+        board, cells = self.board, wire.cells[: wire.own + 1]
+        joins = wire.own < len(wire.cells)
+        end_fits = cells[-1] not in board.solid and (cells[-1] in self._onward[target]) == joins
+        fits = (
+            end_fits
+            and (joins or cells[-1] not in board.sides)
+            and all(board.is_free((x, wire.label.y)) for x in wire.label.column_range)
+            and all(
+                point not in board.solid
+                and (point not in board.sides or {board.sides[point], sides} == CROSSED)
+                for point, sides in zip(cells[1:-1], wire.sides[1:], strict=False)
+            )
+        )
+        return self._lay(cells, target, wire.text, wire.label, wire.labelled) if fits else None
+
     def signpost(self, source: Region, text: str, name: str, towards: Region) -> Wire | None:
         """A short arrow to the target's name."""
         label, width = cell_len(text), cell_len(name)
-        leads = sorted(self._leads(source, label + width + 3), key=lambda lead: _detour(lead, towards))
-        for lead in leads:
-            cells, (x, y) = lead[: -width - 1], lead[-width - 2]
-            if heading(*cells[-2:]) == EAST:
-                post, spot = (x + 1, y), Region(x - label - 1, y, label, 1)
-            else:
-                post, spot = (x - width, y), Region(x + 2, y, label, 1)
-            self.board.solid.update(lead)
-            wire = Wire(cells, _sides(cells), len(cells), spot, text, post)
-            self.board.sides.update(zip(cells, wire.sides, strict=False))
-            return wire
-        return None
+        if (lead := next(self._leads(source, label + width + 3, towards), None)) is None:
+            return None
+        cells, (x, y) = lead[: -width - 1], lead[-width - 2]
+        if heading(*cells[-2:]) == EAST:
+            post, spot = (x + 1, y), Region(x - label - 1, y, label, 1)
+        else:
+            post, spot = (x - width, y), Region(x + 2, y, label, 1)
+        wire = Wire(cells, _sides(cells), len(cells), spot, text, signpost=post)
+        self.board.solid.update(lead)
+        self.board.sides.update(zip(cells, wire.sides, strict=False))
+        return wire
 
-    def _routes(
-        self, source: Region, target: Region, text: str, bus: bool, earlier: Wire | None
-    ) -> Iterator[list[Point] | None]:
+    def _routes(self, source: Region, target: Region, text: str, bus: bool) -> Iterator[list[Point] | None]:
         board = self.board
         if source == target:
             yield from (loop for loop in _loops(source, cell_len(text)) if all(map(board.is_free, loop[1:])))
@@ -77,34 +97,34 @@ class Wiring:
         reluctance = 0 if bus else RELUCTANCE
         onward = self._onward[target]
         joins = {point: reluctance + len(onward[point]) * 0.7 for point in onward if point not in board.solid}
-        if earlier and not earlier.signpost and self._still_fits(earlier, joins):
-            yield earlier.cells[: earlier.own + 1]
         leads = [[frame, outside] for frame, outside in ports(source) if board.is_free(outside)]
         if cells := board.search(leads, source, target, joins):
             yield cells
             # It had no room for its label: begin with a straight run that has.
-            yield board.search(list(self._leads(source, cell_len(text) + 2)), source, target, joins)
+            yield board.search(list(self._leads(source, cell_len(text) + 2, target)), source, target, joins)
 
-    def _still_fits(self, wire: Wire, joins: dict[Point, float]) -> bool:
-        *run, end = wire.cells[: wire.own + 1]
-        board = self.board
-        return (end in joins if wire.own < len(wire.cells) else board.is_free(end)) and all(
-            board.is_free(point)
-            or (point not in board.solid and {board.sides[point], sides} == {ACROSS, UPRIGHT})
-            for point, sides in zip(run[1:], wire.sides[1:], strict=False)
+    def _leads(self, box: Region, length: int, towards: Region) -> Iterator[list[Point]]:
+        """Ways out of a box that end in a level run of free cells: the short and well aimed first."""
+        free, columns = self.board.is_free, range(box.x + 1, box.right - 1)
+        signs = (1, -1) if towards.x >= box.x else (-1, 1)
+        ends = ((box.bottom - 1, 1), (box.y, -1))[:: 1 if towards.y >= box.y else -1]
+        side = {1: (box.right - 1, box.y + 1), -1: (box.x, box.y + 1)}
+        stems = chain(
+            [([side[signs[0]]], signs[0])],
+            (
+                ([(x, y + dy * at) for at in range(drop + 1)], sign)
+                for drop in (1, 2, 3)
+                for y, dy in ends
+                for sign in signs
+                for x in columns[::-sign]
+            ),
+            [([side[signs[1]]], signs[1])],
         )
-
-    def _leads(self, box: Region, length: int) -> Iterator[list[Point]]:
-        """Ways out of a box that end in a level run of free cells."""
-        for frame, (x, y) in ports(box):
-            dx, dy = STEPS[heading(frame, (x, y))]
-            for drop in (1, 2, 3) if dy else (0,):
-                stem = [(x, frame[1] + dy * (at + 1)) for at in range(drop)]
-                from_x, from_y = stem[-1] if stem else frame
-                for sign in (1, -1) if dy else (dx,):
-                    lead = [*stem, *((from_x + sign * (at + 1), from_y) for at in range(length))]
-                    if all(map(self.board.is_free, lead)):
-                        yield [frame, *lead]
+        for stem, sign in stems:
+            x, y = stem[-1]
+            run = ((x + sign * at, y) for at in range(1, length + 1))
+            if len(lead := list(takewhile(free, chain(stem[1:], run)))) == len(stem) - 1 + length:
+                yield [stem[0], *lead]
 
     def _label(self, cells: list[Point], text: str, early: bool) -> tuple[Region, int] | None:
         """The best spot for the label, and the last cell of the line that it claims."""
@@ -151,7 +171,7 @@ class Wiring:
             board.sides[end] |= 1 << heading(end, cells[-2])
             cells, own = cells[:-1] + onward[end], own - 1
         board.solid.add(end)
-        wire = Wire(cells, _sides(cells), own, label, text)
+        wire = Wire(cells, _sides(cells), own, label, text, labelled)
         for at, (point, sides) in enumerate(zip(cells[:own], wire.sides, strict=False)):
             if at and point in board.sides:
                 board.solid.add(point)
@@ -172,9 +192,3 @@ def _loops(box: Region, label: int) -> Iterator[list[Point]]:
     for frame, out in ((box.bottom - 1, 1), (box.y, -1)):
         turn = [(x, frame + 2 * out) for x in range(left, right + 1)]
         yield [(left, frame), (left, frame + out), *turn, (right, frame + out)]
-
-
-def _detour(lead: list[Point], target: Region) -> tuple[bool, int, int]:
-    """The best lead for a signpost sets off toward the target, and is short."""
-    (_, y), (end_x, end_y) = lead[0], lead[-1]
-    return (end_y > y) != (target.y + 1 >= y) and end_y != y, len(lead), abs(end_x - target.x)

@@ -31,7 +31,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 8.5,
     "lines.linewidth": 1.4,
-    "lines.markersize": 4,
+    "lines.markersize": 6,
     "pdf.fonttype": 42,
     "savefig.dpi": 150,
 }
@@ -98,6 +98,8 @@ def _scale(axes: Axes, panel: Panel) -> None:
     elif not names:
         few = all(len(series.x) <= 20 and series.style == "bars" for series in panel.series)
         axes.xaxis.set_major_locator(MaxNLocator(20 if few else 5, integer=True, steps=[1, 2, 5, 10]))
+    if all(series.y.dtype.kind == "i" for series in panel.series):
+        axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     for axis, log, scale in (
         (axes.xaxis, panel.log_x, axes.set_xscale),
         (axes.yaxis, panel.log_y, axes.set_yscale),
@@ -122,7 +124,10 @@ def _draw_series(axes: Axes, series: Series, colour: Any, marker: str) -> Any:
     bars = np.abs(np.array(series.band) - series.y) if series.band else None
     if series.style == "bars":
         return axes.bar(x, series.y, yerr=bars, color=colour, error_kw={"linewidth": 0.7})
-    return axes.errorbar(x, series.y, bars, color=colour, marker=marker, elinewidth=0.7, capsize=2)
+    # Hollow, so that series which coincide can all be seen.
+    return axes.errorbar(
+        x, series.y, bars, color=colour, marker=marker, fillstyle="none", elinewidth=0.7, capsize=2
+    )
 
 
 def _text(text: str) -> str:

@@ -6,12 +6,14 @@ settings, measures or code cannot be taken for it.
 
 import hashlib
 import inspect
+import io
 import platform
 import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from types import CodeType
 from typing import Any, Literal
 
 import cloudpickle
@@ -145,7 +147,17 @@ def function_digest(function: Callable[..., object] | None) -> str:
     """A script's function pickles whole, with the values that it uses; a module's pickles as its name."""
     module = inspect.getmodule(function)
     imported = module is not None and module.__name__ != "__main__" and hasattr(module, "__file__")
-    return digest([cloudpickle.dumps(function), inspect.getsource(module) if module and imported else ""])
+    _Steady(pickled := io.BytesIO()).dump(function)
+    return digest([pickled.getvalue(), inspect.getsource(module) if module and imported else ""])
+
+
+class _Steady(cloudpickle.Pickler):  # type: ignore[misc]
+    """Leaves out what changes between two runs of one script: the order in sets, and line numbers."""
+
+    def persistent_id(self, value: object) -> object:
+        if isinstance(value, CodeType):
+            return value.co_code, value.co_consts, value.co_names
+        return sorted(value, key=repr) if isinstance(value, set | frozenset) else None
 
 
 def software() -> dict[str, str]:

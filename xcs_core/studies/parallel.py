@@ -4,9 +4,12 @@ Each way yields `(position, result)` as calls finish. A call that fails yields i
 result, so that the others go on.
 """
 
+import os
+import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures.process import BrokenProcessPool
+from threading import Thread
 from typing import Any, TypeVar
 
 from worlds.errors import InputError
@@ -90,12 +93,24 @@ class _Guarded:
             return position, error
 
 
+def _end_with(parent: int) -> None:
+    """Or the workers of a killed sweep would stay, holding their memory and the terminal."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
+
+
 def _in_joblib(
     function: Callable[[Item], Result], items: dict[int, Item], workers: int, backend: str
 ) -> Finished[Result]:
     from joblib import Parallel, delayed
 
     # Batches would hold finished results back, and a kill would lose them.
-    pool = Parallel(max(workers, 1), backend, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    options = {"return_as": "generator_unordered", "batch_size": 1, "max_nbytes": None}
+    pool = Parallel(max(workers, 1), backend, initializer=_end_with, initargs=(os.getpid(),), **options)
     warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # stopping early is meant
     yield from pool(delayed(_Guarded(function))(numbered) for numbered in items.items())

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from threading import Barrier
 
 import pytest
@@ -23,6 +25,17 @@ def test_a_call_that_kills_its_process_fails_alone():
     results = dict(in_processes(lambda number: number or os._exit(1), [5, 0, 7, 8], 2))
     assert "died" in str(results.pop(1))
     assert results == {0: 5, 2: 7, 3: 8}
+
+
+def test_workers_end_when_their_parent_is_killed():
+    script = """if True:
+        import os
+        from xcs_core.studies.parallel import in_processes
+        for _ in in_processes(abs, range(9), 2):
+            os.kill(os.getpid(), 9)
+    """
+    # The pipes close only when every worker has gone.
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).returncode == -9
 
 
 def test_no_items_and_no_jobs():

@@ -13,6 +13,7 @@ from worlds import load_world, save_world
 from worlds.errors import InputError
 from xcs_core import Run
 from xcs_core.studies import Claim, Setting, Study, grid, replay, sweep, sweeps
+from xcs_core.studies.folder import function_digest
 from xcs_core.studies.verdicts import mean_in
 
 SETTINGS = grid(["corridor:3", "corridor:4"], {"mutation_rate": [0.01, 0.04]}, trials=60)
@@ -95,6 +96,18 @@ def test_other_settings_are_refused_and_nothing_is_lost(serial, changes, cause):
     with pytest.raises(InputError, match=cause):
         sweep(replace(SMALL, **changes), serial, jobs=1)
     assert {file: file.read_bytes() for file in serial.rglob("*.*")} == before
+
+
+def test_a_scripts_measure_is_known_by_what_it_does():
+    def digest(source):
+        exec(source, script := {"__name__": "__main__"})
+        return function_digest(script["measure"])
+
+    source = "LIMIT = {0, 8}\ndef measure(run):\n    return {'in': run.seed in LIMIT}"
+    assert digest(source) == digest("# moved down\n" + source.replace("0, 8", "8, 0"))
+    assert (
+        len({digest(source), digest(source.replace("8", "9")), digest(source.replace("seed", "steps"))}) == 3
+    )
 
 
 def test_results_of_other_code_are_neither_mixed_in_nor_passed_off(serial, monkeypatch):

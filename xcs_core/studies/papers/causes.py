@@ -2,8 +2,8 @@
 
 IDLE_RULES = (
     "Free mutation keeps making rules that match no state, and they take about a sixth of the population. "
-    "With niche mutation the numerosity is in the paper's range, but its results with generalisation are lost. "
-    "See the study 'details'."
+    "With niche mutation the numerosity is in the paper's range, but its results with generalisation are "
+    "lost. See the study 'details'."
 )
 MORE_DOMINANT = (
     "[O] is more dominant here than in the paper, at both mutation rates, and gains more from the lower "

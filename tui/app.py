@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import Path
+from time import monotonic
 from typing import ClassVar
 
 from rich.color import ColorSystem
@@ -26,6 +27,8 @@ from tui.views import Change, load_run
 from tui.wire import Wire
 from worlds.errors import InputError
 from worlds.text import plain
+
+KEY_FIRST = 0.025  # seconds; less than the gap between the repeats of a held key
 
 
 class Workbench(App[InputError | None]):
@@ -53,6 +56,7 @@ class Workbench(App[InputError | None]):
         super().__init__(driver_class=Terminal)
         self.session, self.autosave = session, Autosave(session)
         self.quit_by_user = False
+        self._typed_at = 0.0
         self._typing: asyncio.Task[None] | None = None
         self._snapshot, self._trials, self._settings = snapshot, trials, settings
         self.wire = Wire(self.console._color_system or ColorSystem.STANDARD)
@@ -92,6 +96,7 @@ class Workbench(App[InputError | None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self._typed_at = monotonic()
             self.typeahead.keys.put_nowait(event)
         else:
             await super().on_event(event)
@@ -125,8 +130,9 @@ class Workbench(App[InputError | None]):
         super()._display(screen, renderable)
 
     def _frame_delay(self) -> float:
+        """The run's next frame waits for the line, and for the answer to a key."""
         stalled = isinstance(self._driver, Terminal) and self._driver.backlog > 0
-        return max(self.wire.debt(), 0.05 * stalled)
+        return max(self.wire.debt(), 0.02 * stalled, self._typed_at + KEY_FIRST - monotonic())
 
     def on_resize(self) -> None:
         self.action_redraw()

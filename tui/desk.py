@@ -10,8 +10,11 @@ from rich.text import Text
 from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.color import Color
 from textual.containers import Grid
 from textual.dom import DOMNode
+from textual.reactive import Reactive
+from textual.widget import Widget
 
 from tui import saving
 from tui.controls import Controls
@@ -37,6 +40,7 @@ ROOM_FOR_THREE, ROOM_FOR_FOUR = (116, 34), (150, 44)
 
 class Desk(Controls):
     AUTO_FOCUS = ""
+    focused: Reactive[Widget | None] = Reactive(None, repaint=False)  # or each move of it repaints everything
     BINDINGS: ClassVar[list[BindingType]] = [
         command("view.editor", "1", "show('editor')", "Editor", "Draw the world, and watch the agent in it"),
         command("view.monitor", "2", "show('monitor')", "Monitor", "Learning curves and the diagnosis"),
@@ -75,15 +79,16 @@ class Desk(Controls):
         super().__init__(session)
         self.panes = {kind.TITLE.lower(): kind(session) for kind in PANES}
         self.current = next(iter(self.panes))
-        self._status = StatusBar(session)
+        self._status, self._hints = StatusBar(session), Hints()
         self._zoomed = self._stepping = False
         self._in_sight: list[Pane] = []
+        self._titles: dict[Pane, Text] = {}
         self._offered = 0  # the serial of the last run for which long-chain was offered
 
     def compose(self) -> ComposeResult:
         yield self._status
         yield Grid(*self.panes.values(), id="panes")
-        yield Hints()
+        yield self._hints
 
     def on_mount(self) -> None:
         self.session.listeners.append(self._pass_on)
@@ -112,32 +117,44 @@ class Desk(Controls):
             pane.display = name in names
             pane.set_class(name in wide, "wide")
         before, self._in_sight = self._in_sight, [pane for pane in self.panes.values() if pane.display]
-        self._write_titles()
+        self._frame_panes()
         if self._in_sight != before:
             self._pass_on(Change.NOTHING)
             self.session.reanalyse()
 
-    def _write_titles(self) -> None:
-        """A pane's title also holds the tabs of those that would take its place."""
-        colours = palette(self.app)
-        hidden = [pane for pane in self.panes.values() if not pane.display]
+    def _frame_panes(self) -> None:
+        # By hand: a :focus-within rule would restyle and lay out the whole screen at each change of pane.
         for pane in self._in_sight:
-            tabs = []
-            for each in self.panes.values():
-                label = f"{key_for(self.app, f'view.{each.id}')} {each.TITLE}"
-                click = Style(meta={"@click": f"screen.show({each.id!r})"})
-                if each is pane:
-                    alone = len(self._in_sight) == 1
-                    tabs.append(Text.assemble((f" {label} " if alone else label, Style(reverse=alone))))
-                elif each in hidden and pane is self._in_sight[-1]:
-                    tabs.append(Text.assemble((label, colours.muted + Style(bold=False) + click)))
-            pane.border_title = Text("  ").join(tabs)
+            edge = self.app.theme_variables["border" if pane.id == self.current else "border-blurred"]
+            if pane.styles.border_top != ("round", Color.parse(edge)):
+                pane.styles.border = ("round", edge)
+            title = self._title(pane)
+            if title != self._titles.get(pane):
+                pane.border_title, self._titles[pane] = title, title
+
+    def _title(self, pane: Pane) -> Text:
+        """The last pane's title also holds the tabs of those that are hidden."""
+        colours, tabs = palette(self.app), []
+        for each in self.panes.values():
+            label, look = f"{key_for(self.app, f'view.{each.id}')} {each.TITLE}", colours.muted
+            if each.id == self.current:
+                alone = len(self._in_sight) == 1
+                label, look = (
+                    f" {label} " if alone else label,
+                    colours.accent + Style(bold=True, reverse=alone),
+                )
+            if each is pane or (not each.display and pane is self._in_sight[-1]):
+                tabs.append(
+                    Text.assemble((label, look + Style(meta={"@click": f"screen.show({each.id!r})"})))
+                )
+        return Text("  ").join(tabs)
 
     def _pass_on(self, changes: Change) -> None:
         if changes & (Change.STATUS | Change.THEME):
-            self._status.refresh()
+            self._status.redraw()
         if Change.THEME in changes:
-            self._write_titles()
+            self._hints.redraw()
+            self._frame_panes()
         if Change.STOPPED in changes:
             self.show_step()
         if Change.ANALYSIS in changes:
@@ -167,6 +184,7 @@ class Desk(Controls):
         for name, pane in self.panes.items():
             if self.focused and pane in self.focused.ancestors_with_self:
                 self.current = name
+        self._frame_panes()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for name, pane in self.panes.items():
@@ -181,6 +199,7 @@ class Desk(Controls):
         pane = self.panes[name]
         if not (self.focused and pane in self.focused.ancestors_with_self):
             pane.take_focus()
+        self._hints.redraw()
 
     def show_step(self) -> None:
         if not self.panes["step"].display:

@@ -3,23 +3,22 @@
 from rich.style import Style
 from rich.text import Text
 from textual.binding import ActiveBinding
-from textual.widget import Widget
 
 from tui.keys import GLOBAL_GROUPS, declared, group_of, keys_of
 from tui.theme import palette
+from tui.widgets.lines import Line, Lines
 
 ALWAYS = ("run.toggle", "run.step")
 LAST = ("view.help", "view.quit")
 
 
-class Hints(Widget):
+class Hints(Lines):
     DEFAULT_CSS = "Hints { dock: bottom; height: 1; background: $surface; }"
-    auto_links = False
 
     def on_mount(self) -> None:
-        self.screen.bindings_updated_signal.subscribe(self, lambda screen: self.refresh())
+        self.screen.bindings_updated_signal.subscribe(self, lambda screen: self.redraw())
 
-    def render(self) -> Text:
+    def draw(self, width: int, height: int) -> list[Line]:
         shown: dict[str, ActiveBinding] = {}
         for active in self.screen.active_bindings.values():
             if active.binding.show and active.enabled:
@@ -28,10 +27,10 @@ class Hints(Widget):
         others = sorted(shown.values(), key=lambda active: group_of(active.binding) in GLOBAL_GROUPS)
         line, end = Text(no_wrap=True), Text().join(map(self._hint, last))
         for hint in map(self._hint, first + others):
-            if line.cell_len + hint.cell_len + end.cell_len <= self.size.width:
+            if line.cell_len + hint.cell_len + end.cell_len <= width:
                 line.append(hint)
-        line.pad_right(self.size.width - line.cell_len - end.cell_len)
-        return line.append(end)
+        line.pad_right(width - line.cell_len - end.cell_len)
+        return [list(line.append(end).render(self.app.console))]
 
     def _hint(self, active: ActiveBinding) -> Text:
         binding = declared([type(active.node)]).get(active.binding.id or "", active.binding)

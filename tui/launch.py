@@ -1,6 +1,7 @@
 """Run the workbench in the terminal, and see that no ending loses work."""
 
 import asyncio
+import gc
 import signal
 import sys
 from contextlib import suppress
@@ -28,6 +29,9 @@ def launch(
     app = Workbench(session, settings, snapshot, trials)
     # A key should not wait Python's usual 5 ms each time that it needs the GIL back from another thread.
     sys.setswitchinterval(0.001)
+    gc.set_threshold(10_000, 5, 20)  # one paint makes thousands of short-lived objects
+    # Numba's objects live for ever, and each full collection would spend 0.1 s on walking them.
+    session.on_engine_loaded = gc.freeze
     try:
         asyncio.run(_run(app))
     finally:

@@ -23,13 +23,8 @@ class Pane(Vertical):
     DEFAULT_CSS = """
     Pane {
         border: round $border-blurred;
-        border-title-color: $text-muted;
+        border-title-color: $foreground;
         border-subtitle-color: $text-muted;
-        &:focus-within {
-            border: round $border;
-            border-title-color: $primary;
-            border-title-style: bold;
-        }
     }
     """
 
@@ -52,7 +47,7 @@ class Pane(Vertical):
     def take_focus(self) -> None:
         """Focus the part that the pane's keys act on."""
         parts = (part for part in self.screen.focus_chain if self in part.ancestors_with_self)
-        self.screen.set_focus(next(parts, None))
+        self.screen.set_focus(next(parts, None), scroll_visible=False)
 
     def receive(self, changes: Change) -> None:
         self._missed |= changes

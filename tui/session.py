@@ -8,6 +8,8 @@ from __future__ import annotations
 import asyncio
 import dataclasses
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from threading import Event
 from time import monotonic
@@ -34,7 +36,8 @@ if TYPE_CHECKING:
 
 MAX_KEPT = 4
 FRAME = 0.1  # the least seconds between views of a moving run
-SAMPLE = 1.0  # and between the steps sampled from it
+FLAT_OUT_FRAME = 0.2  # painting takes time from the engine
+SAMPLE = 1.0  # seconds between the steps sampled from a moving run
 
 
 def _without_layout(world: World) -> World:
@@ -59,6 +62,7 @@ class Session(Document):
         self.earlier: Run | None = None  # the run that the present one replaced
         self.runner = Runner()
         self.first_frame = Event()  # importing the engine any sooner would delay it
+        self.on_engine_loaded: Callable[[], None] = lambda: None
         self.analyst = Analyst(self)
         self.frame_delay: Callable[[], float] = lambda: 0.0  # how long the screen needs to catch up
         self._compared: tuple[World, World, bool] | None = None
@@ -115,7 +119,9 @@ class Session(Document):
 
         self.notice = "loading the engine…" if is_compiled() else "compiling the engine, this once…"
         self.runner.submit(self.first_frame.wait)
+        self.runner.submit(partial(import_module, "xcs_core.timeline"))
         self.runner.submit(warm_up)
+        self.runner.submit(self.on_engine_loaded)
         return self.open_run(make) if make else self._start_if_runnable()
 
     def restart(self, setup: Setup | None = None, *, go: bool = False, keep_curve: bool = False) -> Outcome:
@@ -236,12 +242,11 @@ class Session(Document):
     async def _follow(self, stint: Stint) -> None:
         ended = asyncio.wrap_future(stint.ended)
         sampled, steps = monotonic(), self.run.steps if self.run else 0
-        while True:
-            await asyncio.wait([ended], timeout=max(FRAME, self.frame_delay()))
-            if ended.done():
-                break
-            if self.frame_delay() > 0:
+        delay = FRAME
+        while not (await asyncio.wait([ended], timeout=delay))[0]:
+            if (delay := self.frame_delay()) > 0:
                 continue
+            delay = FRAME if stint.speed.rate else FLAT_OUT_FRAME
             sample = monotonic() - sampled >= SAMPLE
             if sample and self.run:
                 self.rate = (self.run.steps - steps) / (monotonic() - sampled)

@@ -2,28 +2,27 @@
 
 from rich.style import Style
 from rich.text import Text
-from textual.widget import Widget
 
 from tui.runner import FLAT_OUT
 from tui.session import Session
 from tui.theme import palette
+from tui.widgets.lines import Line, Lines
 from worlds.text import plain
 from xcs_core.numbers import compact
 
 
-class StatusBar(Widget):
+class StatusBar(Lines):
     DEFAULT_CSS = "StatusBar { dock: top; height: 1; background: $surface; }"
-    auto_links = False
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
 
-    def render(self) -> Text:
+    def draw(self, width: int, height: int) -> list[Line]:
         session, colours = self.session, palette(self.app)
         run = session.run
         name = Text(plain(session.world.name), "bold")
-        name.truncate(max(14, self.size.width // 5), overflow="ellipsis")
+        name.truncate(max(14, width // 5), overflow="ellipsis")
         name.append("*" if session.unsaved else "", colours.warning)
         # Each part has a rank: as the line narrows, the highest go first.
         left = [(5, Text("XCS Workbench", colours.heading)), (0, name)]
@@ -38,10 +37,10 @@ class StatusBar(Widget):
             right.insert(0, (3, self._button("● break", colours.bad, "breakpoints")))
         for rank in range(5, -1, -1):
             start, end = (Text("  ").join(part for r, part in side if r <= rank) for side in (left, right))
-            gap = self.size.width - start.cell_len - end.cell_len - 1
+            gap = width - start.cell_len - end.cell_len - 1
             if gap >= 2:
                 break
-        return Text.assemble(" ", start, " " * max(gap, 2), end, no_wrap=True)
+        return [list(Text.assemble(" ", start, " " * max(gap, 2), end).render(self.app.console))]
 
     def _count(self, label: str, value: int) -> Text:
         return Text.assemble((f"{label} ", palette(self.app).muted), f"{value:,}")

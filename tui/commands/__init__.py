@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -58,6 +59,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or (arguments[0].startswith("--") and arguments[0].partition("=")[0] not in app):
         arguments.insert(0, "open")
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has γ
     try:
         if any(arguments[0] == name for name, _, _ in COMMANDS):
             app[arguments[0]].help = None  # its own page shows its whole docstring, and not the one line

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from tui.commands.options import Force, require_output
+from tui.commands.options import Force, complete_world, require_output
 from tui.commands.output import note
 from tui.commands.snapshots import load_run
 from worlds.errors import InputError
@@ -17,7 +17,9 @@ BY_SUFFIX: dict[str, Kind] = {".json": "world", ".dot": "dot", ".gv": "dot", ".c
 
 
 def export(
-    source: Annotated[str, Parameter(help="A world, by name or file, or a snapshot.")],
+    source: Annotated[
+        str, Parameter(help="A world, by name or file, or a snapshot.", completer=complete_world)
+    ],
     file: Annotated[Path | None, Parameter(help="Where to write. The default is standard output.")] = None,
     /,
     *,

@@ -2,7 +2,9 @@
 
 from itertools import groupby
 
-from tui.commands.options import Json
+from rich.text import Text
+
+from tui.commands.options import DEFAULT_LEARNER, Json
 from tui.commands.output import show, show_json, table
 from xcs_core.parameters import INFO, PRESETS, spell
 
@@ -42,12 +44,17 @@ def parameters(*, json: Json = False) -> None:
         }
         show_json({"parameters": [{"name": name, **about[name], "presets": values[name]} for name in INFO]})
         return
+    rows: list[list[str | Text]] = []
     for group, names in groupby(INFO, key=lambda name: INFO[name].group):
-        rows = []
+        rows.append([Text(f"\n{group}" if rows else group, "bold")])
         for name in names:
-            info, spelt = INFO[name], [spell(value) for value in values[name].values()]
-            default = spelt[0] if len(set(spelt)) == 1 else " / ".join(spelt)
-            choices = f" ({', '.join(info.choices)})" if info.kind is str else ""
-            rows.append([name, info.symbol, default, info.meaning + choices])
-        show(table([group, "", "Value", ""], rows), "")
-    show(f"Values that differ are for {' / '.join(PRESETS)}. Change one with --set NAME=VALUE.")
+            info, usual = INFO[name], values[name][DEFAULT_LEARNER.preset]
+            others = [
+                f"; {spell(value)} in {preset}" for preset, value in values[name].items() if value != usual
+            ]
+            cell = Text.assemble(
+                (spell(usual), "cyan"), *others, "\n", (f"{info.meaning}. Takes {info.allowed}.", "dim")
+            )
+            rows.append([name, info.symbol, cell])
+    show(table(["Parameter", "", f"Value in {DEFAULT_LEARNER.preset}, and meaning"], rows))
+    show("", "Change one with --set NAME=VALUE.")

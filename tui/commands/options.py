@@ -3,24 +3,41 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from worlds.errors import InputError
 from worlds.storage import require_writable
-from xcs_core.parameters import AGENTS, PRESETS, Parameters, configure, parse
+from xcs_core.parameters import AGENTS, INFO, PRESETS, Parameters, configure, parse
+
+if TYPE_CHECKING:
+    from cyclopts.completion import CompletionContext
 
 DEFAULT_TRIALS = 5000
 
+
+def complete_world(context: "CompletionContext") -> list[str]:
+    from worlds.names import CATALOGUE
+
+    folder, slash, _ = context.incomplete.rpartition("/")
+    paths = Path(folder + slash).glob("[!.]*")
+    return [*CATALOGUE, *(folder + slash + path.name + "/" * path.is_dir() for path in paths)]
+
+
 WorldName = Annotated[
-    str, Parameter(help="A world file, a maze file, or a name such as corridor:20. See `xcsw worlds`.")
+    str,
+    Parameter(
+        help="A world file, a maze file, or a name such as corridor:20. See `xcsw worlds`.",
+        completer=complete_world,
+    ),
 ]
 Settings = Annotated[
     tuple[str, ...],
     Parameter(
         name="--set",
         metavar="NAME=VALUE",
+        completer=lambda _: [f"{name}=" for name in INFO],
         show_default=False,
         help="Change a parameter; may be repeated. See `xcsw parameters`.",
     ),

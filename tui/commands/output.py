@@ -5,7 +5,7 @@ Strings are never read as markup here, so users' names stay as they are. Style w
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
@@ -33,7 +33,8 @@ def show(*parts: RenderableType) -> None:
 
 def note(text: str) -> None:
     """Tell the user something that is no part of the result."""
-    console(stderr=True).print(plain(text), style="dim", soft_wrap=True)
+    with suppress(OSError):  # a dropped line must not stop the work from being saved
+        print(plain(text), file=sys.stderr)
 
 
 def show_json(document: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from tui.commands.options import DEFAULT_LEARNER, LearnerOptions
+from tui.commands.options import DEFAULT_LEARNER, LearnerOptions, complete_world
 from worlds.errors import InputError
 from worlds.storage import is_file
 
@@ -14,7 +14,9 @@ def open_workbench(
     source: Annotated[
         str,
         Parameter(
-            name="WORLD|SNAPSHOT", help="A world file, a maze file, a name (see `xcsw worlds`) or a snapshot."
+            name="WORLD|SNAPSHOT",
+            completer=complete_world,
+            help="A world file, a maze file, a name (see `xcsw worlds`) or a snapshot.",
         ),
     ] = "corridor:10",
     /,

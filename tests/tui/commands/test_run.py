@@ -210,3 +210,9 @@ def test_help_imports_nothing_heavy():
         check=True,
     )
     assert b"--trials" in done.stdout
+
+
+def test_completion_offers_worlds_files_and_parameters(capsys):
+    Path("maze.txt").touch()
+    assert main(["__complete", "run", "maze"]) == main(["__complete", "run", "maze4", "--set", "disc"]) == 0
+    assert {"maze4", "maze.txt", "discount="} <= set(capsys.readouterr().out.split())

@@ -28,6 +28,7 @@ from tui.wire import Wire
 from worlds.errors import InputError
 from worlds.text import plain
 
+READING_TIME = {"information": 0.7, "warning": 1, "error": 3}  # seconds, after which any key clears a notice
 KEY_FIRST = 0.025  # seconds; less than the gap between the repeats of a held key
 
 
@@ -46,7 +47,7 @@ class Workbench(App[InputError | None]):
         hinted("view.quit", "q,ctrl+c", "quit", "Quit", "It asks first if the world has unsaved edits"),
     ]
     CSS = """
-    Toast { width: 52; max-width: 90%; padding: 0 1; background: $panel; }
+    Toast { width: 56; max-width: 90%; padding: 0 1; background: $panel; }
     Toast:ansi { border: round $accent; }
     """
 
@@ -97,9 +98,15 @@ class Workbench(App[InputError | None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self._typed_at = monotonic()
+            self._clear_read_notices()
             self.typeahead.keys.put_nowait(event)
         else:
             await super().on_event(event)
+
+    def _clear_read_notices(self) -> None:
+        for note in list(self._notifications):
+            if note.timeout - note.time_left > READING_TIME[note.severity]:
+                self._unnotify(note)
 
     def _report(self, error: BaseException) -> None:
         if not isinstance(error, InputError):

@@ -19,6 +19,7 @@ from xcs_core.breakpoints import Breakpoints
 from xcs_core.numbers import counted
 from xcs_core.parameters import AGENTS, PRESETS
 
+LEAST_RERUN = 1000  # trials; otherwise a rerun goes as far as the old run went
 AGENT_NOTES = {
     "flat": "one XCS for the whole world",
     "segmented": "SH-XCS: an XCS for each segment, in turn",
@@ -59,8 +60,9 @@ class Controls(Screen[None]):
         self.session = session
         self._cruise = WATCHABLE  # the speed to come back to from flat out
 
-    def show_step(self) -> None:
-        """Bring the step view into sight."""
+    def reveal(self, name: str) -> None:
+        """Bring a pane into sight."""
+        raise NotImplementedError
 
     def when_current(self, move: Callable[[], object]) -> None:
         """Move the run, once it has taken any edits."""
@@ -112,11 +114,11 @@ class Controls(Screen[None]):
         self.session.set_pace(SPEEDS[place], self.session.breakpoints)
 
     def action_step(self) -> None:
-        self.show_step()
+        self.reveal("step")
         self.when_current(self.session.step)
 
     def action_back(self) -> None:
-        self.show_step()
+        self.reveal("step")
         self.session.back()
 
     def action_one_trial(self) -> None:
@@ -197,10 +199,10 @@ class Controls(Screen[None]):
     async def action_long_chain(self) -> None:
         session = self.session
         setup = Setup("long-chain", "flat", session.setup.seed, PRESETS["long-chain"])
-        trials = session.run.trials if session.run else 0
+        trials = max(session.run.trials if session.run else 0, LEAST_RERUN)
         if await session.restart(setup, keep_curve=True):
-            # As far as the old run went, so that the two curves span the same axis.
-            session.go(Stint(FLAT_OUT, trials=trials) if trials else None)
+            self.reveal("monitor")
+            session.go(Stint(FLAT_OUT, trials=trials))
 
     def action_seeds(self) -> None:
         from tui.seeds import SeedsScreen

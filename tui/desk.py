@@ -156,7 +156,7 @@ class Desk(Controls):
             self._hints.redraw()
             self._frame_panes()
         if Change.STOPPED in changes:
-            self.show_step()
+            self.reveal("step")
         if Change.ANALYSIS in changes:
             self._offer_long_chain()
         for pane in self.panes.values():
@@ -174,7 +174,7 @@ class Desk(Controls):
             find, rerun = key_for(self.app, "view.dominant"), key_for(self.app, "setup.long_chain")
             offer = f"{find}  shows the rule"
             if run.setup.preset != "long-chain":
-                offer += f"\n{rerun}  reruns this world with long-chain, and lays the two curves together"
+                offer += f"\n{rerun}  reruns with long-chain, and compares the curves"
             self.notify(offer, title="A fully general rule dominates", severity="warning", timeout=8)
 
     def on_resize(self) -> None:
@@ -201,9 +201,9 @@ class Desk(Controls):
             pane.take_focus()
         self._hints.redraw()
 
-    def show_step(self) -> None:
-        if not self.panes["step"].display:
-            self.action_show("step")
+    def reveal(self, name: str) -> None:
+        if not self.panes[name].display:
+            self.action_show(name)
 
     def action_zoom(self) -> None:
         self._zoomed = not self._zoomed

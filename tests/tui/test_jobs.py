@@ -18,8 +18,9 @@ def step_view(app):
 async def test_stop_at_a_ga_event_step_back_and_get_the_same_step_again():
     run = Run("corridor:10")
     run.run(100)
-    while not any(event.kind == EventKind.PARENT for event in (step := run.step()).events):
-        pass
+    step = run.step()
+    while not any(event.kind == EventKind.PARENT for event in step.events):
+        step = run.step()
     async with workbench("corridor:10", size=(80, 120)) as pilot:
         session = pilot.app.session
         await pilot.press("T", *"100", "enter")

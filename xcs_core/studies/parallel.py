@@ -8,6 +8,7 @@ import os
 import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError
 from concurrent.futures.process import BrokenProcessPool
 from threading import Thread
 from typing import Any, TypeVar
@@ -74,6 +75,8 @@ def on_dask(function: Callable[[Item], Result], items: Sequence[Item], scheduler
         for future in as_completed(futures, loop=client.loop):  # type: ignore[no-untyped-call]
             try:
                 yield future.result()
+            except CancelledError:
+                raise InputError(f"Lost the scheduler at {scheduler}. Start it again, and go on.") from None
             except Exception as error:
                 yield positions[future.key], error
             future.release()

@@ -97,14 +97,21 @@ class Bellman:
 
     def _solve_alone(self, state: int) -> None:
         """A state whose successors are solved. A self-loop is a geometric series."""
-        payoffs = self._with_slip([self.backup(pair) for pair in self._pairs(state)])
-        if state in self.successors[state]:
+        pairs, reward, weight, target = self._pairs(state), self.reward, self.weight, self.target
+        if self.certain:  # each pair is one row; most worlds, and so worth its own quick way
+            payoffs = [
+                reward[row] / self.leak
+                if target[row] == state
+                else reward[row] + weight[row] * self.values[target[row]]
+                for row in pairs
+            ]
+        else:
+            leaving = self._with_slip([self.backup(pair) for pair in pairs])
             staying = [
-                sum((self.weight[row] for row in self._rows(pair) if self.target[row] == state), ZERO)
-                for pair in self._pairs(state)
+                sum((weight[row] for row in self._rows(pair) if target[row] == state), ZERO) for pair in pairs
             ]
             payoffs = [
-                away / (1 - stay) for away, stay in zip(payoffs, self._with_slip(staying), strict=True)
+                away / (1 - stay) for away, stay in zip(leaving, self._with_slip(staying), strict=True)
             ]
         self.policy[state] = max(self.choices[state], key=payoffs.__getitem__)
         self.values[state] = payoffs[self.policy[state]]

@@ -11,6 +11,7 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from worlds import limits
+from worlds.errors import InputError
 from worlds.graph import distances
 from worlds.model import Edge, State, World, binary
 from worlds.payoffs import best_totals, solve, sources_under
@@ -84,7 +85,13 @@ class Task:
         """The problem with no starts: they are known only once the levels above it are."""
         world, manages = self.world, bool(self.options)
         actions = len(self.options) or world.actions
-        limits.require_size(self.rows * len(self.states), actions, world.bits + self.goal_bits)
+        try:
+            limits.require_size(self.rows * len(self.states), actions, world.bits + self.goal_bits)
+        except InputError as error:
+            raise InputError(
+                f"The problem of {self.name} is too large, with each of its states counted once for each of "
+                f"its {self.rows:,} subgoals. {error} Use fewer subgoals, or SH-XCS."
+            ) from None
         states: list[State] = []
         edges: list[Edge] = []
         for row in range(self.rows):

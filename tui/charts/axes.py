@@ -1,4 +1,4 @@
-"""Axes whose ticks are round numbers that fall exactly on a row or a column."""
+"""Axes whose ticks are round numbers, evenly spaced in rows or columns."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -21,7 +21,7 @@ class Axis:
     """`place` gives values their positions in cells, where 0 is the middle of the first cell."""
 
     place: Callable[[Floats], Floats]
-    ticks: dict[int, float]  # cell -> the value at its middle
+    ticks: dict[int, float]  # cell -> its value
 
 
 def round_steps(least: float) -> Iterator[float]:
@@ -105,17 +105,19 @@ def logarithmic(values: Floats, cells: int, gap: int) -> Axis:
         return places
 
     ticks = {zero: 0.0} if with_zero else {}
+    digits = (1, 2, 5) if step == 1 and pitch >= 4 * gap else (1,)
     for sign in spans:
-        for cell, power in _ticks(first[sign], zero if sign < 0 else cells - zero - 1, step, pitch).items():
-            if abs(power) < 308:
-                ticks[zero + sign * (1 + cell)] = sign * 10.0**power
+        room = zero if sign < 0 else cells - zero - 1
+        for power in _ticks(first[sign] - math.ceil(pitch), room + math.ceil(pitch), step, pitch).values():
+            for digit in digits:
+                cell = round((power + math.log10(digit)) / step * pitch) - first[sign]
+                if 0 <= cell < room and abs(power) < 307:
+                    ticks[zero + sign * (1 + cell)] = sign * digit * 10.0**power
     return Axis(place, ticks)
 
 
 def _with_a_tick(low: float, high: float) -> Span:
-    """A short span of powers is widened to whole ones, so that it has two ticks."""
-    return (
-        (low, high)
-        if math.floor(high) > math.ceil(low)
-        else (math.floor(low), max(high, math.floor(low) + 1))
-    )
+    """A short span of powers is widened down to a whole one, or it might have no tick."""
+    if math.floor(high) > math.ceil(low):
+        return low, high
+    return min(math.floor(low), math.ceil(high) - 1), high

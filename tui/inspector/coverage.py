@@ -1,6 +1,7 @@
 """The coverage table: a row for each state and action."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from tui.widgets.rule_table import CONDITION_WIDTH, action_column, column_of, pa
 from tui.widgets.table import Cell, Column, Rows, Table
 from worlds.text import plain
 from xcs_core.analysis import Analysis
+from xcs_core.analysis.query import select_from
 from xcs_core.analysis.tables import coverage_table
 from xcs_core.numbers import compact, counted, number, percent
 from xcs_core.rules import Classifier
@@ -25,10 +27,21 @@ from xcs_core.rules import Classifier
 LISTED_RULES = 30
 
 
+def _set_size(size: float) -> str:
+    """Where messages have random bits a size is an expected one, and may be minute."""
+    return "<0.1" if 0 < size < 0.1 else compact(size)
+
+
 class CoverageSheet(Sheet):
     """A row's number is its state's times the number of actions, plus its action."""
 
     TITLE = "Coverage"
+    FILTER_HELP = (
+        "state=3,4  state=0-7  action=1   these states; this action\n"
+        "error>20%  micro<5               also prediction, payoff and macro\n"
+        "greedy  optimal                  the action that is taken; one that should be\n"
+        "greedy !optimal                  the opposite; all terms must hold"
+    )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -88,8 +101,8 @@ class CoverageSheet(Sheet):
             measure("payoff", "true", payoff_width(coverage.payoff), number, 1),
             measure("error", "error", 6, error, 3),
             column_of("move", "move", 7, lambda: moves, lambda move: marks[move], 2, text=True),
-            measure("micro", "micro", 5, compact, 5),
-            measure("macro", "macro", 5, compact, 6),
+            measure("micro", "micro", 5, _set_size, 5),
+            measure("macro", "macro", 5, _set_size, 6),
             Column(
                 "rule",
                 "top rule",
@@ -102,18 +115,25 @@ class CoverageSheet(Sheet):
             ),
         ]
         live = np.flatnonzero(coverage.live[states])
-        self.table.show_rows(columns, cells, live)
+        rows = self.filtered(partial(self._passing, live))
+        self.table.empty = "No row passes the filter."
+        self.table.show_rows(columns, cells, live if rows is None else rows)
+        if rows is not None:
+            return f"{len(rows):,} of {counted(len(live), 'row')}"
         return f"{coverage.right.sum():,} of {len(live):,} right"
+
+    def _passing(self, live: Rows) -> Rows:
+        table = coverage_table(self.analysis) | {"row": live.tolist()}
+        return np.array(select_from(self.analysis.view.problem, table, self.filter)["row"], np.intp)
 
     def summary(self) -> Iterator[Block]:
         if not self.cell:
             return
         (state, action), coverage, text = self.cell, self.analysis.coverage, f"In {self.cell_name}: "
         if rules := len(self.analysis.rules_in(state, action)):
-            text += (
-                f"{counted(rules, 'rule')}, predicting {number(coverage.prediction[state, action])} "
-                f"for a true payoff of {number(coverage.payoff[state, action])}.  "
-            )
+            prediction, payoff = coverage.prediction[state, action], coverage.payoff[state, action]
+            doing = "hardly ever matching" if np.isnan(prediction) else f"predicting {number(prediction)}"
+            text += f"{counted(rules, 'rule')}, {doing}; the true payoff is {number(payoff)}.  "
             yield Text.assemble(text, offers(self.table.app, ("table.choose", "lists them")))
         else:
             yield Text(f"{text}no rule matches.")
@@ -129,8 +149,9 @@ class CoverageSheet(Sheet):
                 yield Text.assemble(shortened(rule.condition, 24), figures, (label, style or ""))
 
     def export(self, analysis: Analysis, rows: Rows) -> dict[str, list[Any]]:
-        # That table has the same rows, in the order of their numbers.
-        order = np.searchsorted(np.sort(rows), rows).tolist()
+        # That table has the live rows, in the order of their numbers.
+        before = np.cumsum(analysis.coverage.live.repeat(analysis.view.problem.actions)) - 1
+        order = before[rows].tolist()
         return {name: [values[at] for at in order] for name, values in coverage_table(analysis).items()}
 
     @property

@@ -95,8 +95,9 @@ def _control(analysis: Analysis, dominant: Dominant) -> str:
     states = state_list(analysis.view.problem, dominant.states.tolist())
     subject = f"With {counted(twins, 'equivalent')}, it" if twins else "It"
     return (
-        f"{subject} is {percent(dominant.population_share)} of the population and has "
-        f"{percent(dominant.vote_share)} of the vote in {states}. {dominant.effect}"
+        f"{subject} is {percent(dominant.population_share)} of the population. In {states} it has "
+        f"{percent(dominant.set_share)} of the numerosity and {percent(dominant.vote_share)} of the vote. "
+        f"{dominant.effect}"
     )
 
 
@@ -107,7 +108,7 @@ def _birth(analysis: Analysis, rule: Classifier) -> str:
 
     parents = " and ".join(parent(id) for id in dict.fromkeys((rule.mother, rule.father)) if id)
     text = f"{BIRTHS[rule.origin]} in trial {rule.birth_trial:,}{f', from {parents}' if parents else ''}."
-    return f"{text} A parent {counted(rule.matings, 'time')}."
+    return f"{text} A parent {counted(rule.matings, 'time')}." if rule.matings else text
 
 
 def life(history: History, colours: Palette) -> Iterator[Block]:

@@ -10,7 +10,6 @@ from textual.widgets import Input, Label
 from tui.dialogs import Choice, Choose
 from tui.session import Session
 from tui.theme import Palette
-from xcs_core.analysis.query import HELP
 
 LISTED_ACTIONS = 8
 
@@ -36,14 +35,17 @@ class FilterBar(Horizontal):
 
     def show(self, text: str, within: str) -> None:
         """`within` says which rules are being filtered, if not all of them."""
-        self._label.update(f"{within} /".lstrip())
-        with self.prevent(Input.Changed):
-            self.input.value = text
-        self.input.cursor_position = len(text)
+        self.display = bool(self.typing or text or within)
+        if (label := f"{within} /".lstrip()) != self._label.content:
+            self._label.update(label)
+        if text != self.input.value and not (self.typing and self.input.has_focus):
+            with self.prevent(Input.Changed):
+                self.input.value = text
+            self.input.cursor_position = len(text)
 
 
-def filter_help(colours: Palette) -> Iterator[Text]:
-    for line in HELP.splitlines():
+def filter_help(help: str, colours: Palette) -> Iterator[Text]:
+    for line in help.splitlines():
         examples, _, meaning = line.rpartition("  ")
         yield Text.assemble(examples, "  ", (meaning, colours.muted), no_wrap=True, overflow="ellipsis")
 

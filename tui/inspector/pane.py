@@ -100,8 +100,8 @@ class InspectorPane(Pane):
         self.set_class(self._filter.typing, "typing")
         for sheet in self._sheets:
             sheet.table.display = sheet is self.sheet and not self._opened
-        filtered = bool(self._filter.typing or self._rules.filter or self._rules.cell)
-        self._filter.display = self.sheet is self._rules and filtered
+        within = self._rules.cell_name if self.sheet is self._rules else ""
+        self._filter.show(self.sheet.filter, within)
         self._page.can_focus = self._opened or wide or self.sheet.SHORT
         self.refresh_bindings()
         self._fill()
@@ -124,7 +124,7 @@ class InspectorPane(Pane):
         if (subject := run and (run.serial, self.session.population)) != self._subject:
             self._subject = subject
             if self._rules.cell:
-                self._set_filter("")
+                self._filter_rules("")
                 self._arrange()
             for sheet in self._sheets:
                 sheet.table.clear()
@@ -150,10 +150,10 @@ class InspectorPane(Pane):
         self._page.redraw()
 
     def _words(self) -> Iterable[Block]:
-        if self.sheet is self._rules and self._rules.problem:
-            yield Text.assemble((f"✗ {plain(self._rules.problem)}", self.palette.warning))
+        if self.sheet.problem:
+            yield Text.assemble((f"✗ {plain(self.sheet.problem)}", self.palette.warning))
         if self._filter.typing:
-            yield from filter_help(self.palette)
+            yield from filter_help(self.sheet.FILTER_HELP, self.palette)
         elif self._shown:
             yield from self.sheet.detail() if self._page.can_focus else self.sheet.summary()
 
@@ -197,10 +197,12 @@ class InspectorPane(Pane):
     def action_back(self) -> None:
         if self._opened:
             self._show_sheet(self.sheet)
-        elif self.sheet is self._rules:
-            back = self._coverage if self._rules.cell else self._rules
-            self._set_filter("")
-            self._show_sheet(back)
+        elif self.sheet is self._rules and self._rules.cell:
+            self._filter_rules("")
+            self._show_sheet(self._coverage)
+        elif self._filter.display:
+            self.sheet.filter = ""
+            self._show_sheet(self.sheet)
         else:
             self._show_sheet(self._rules)
 
@@ -221,7 +223,7 @@ class InspectorPane(Pane):
     @on(Table.Chosen)
     def _open(self) -> None:
         if self._shown and self.sheet is self._coverage and (cell := self._coverage.cell):
-            self._set_filter("", cell)
+            self._filter_rules("", cell)
             self._show_sheet(self._rules)
         else:
             self._opened = True
@@ -229,28 +231,28 @@ class InspectorPane(Pane):
 
     # Filtering
 
-    def _set_filter(self, text: str, cell: tuple[int, int] | None = None) -> None:
+    def _filter_rules(self, text: str, cell: tuple[int, int] | None = None) -> None:
         self._rules.filter, self._rules.cell = text, cell
-        self._filter.show(text, self._coverage.cell_name if cell else "")
+        self._rules.cell_name = self._coverage.cell_name if cell else ""
         self._rules.table.clear()
 
     def action_filter(self) -> None:
-        self._show_sheet(self._rules, typing=True)
+        self._show_sheet(self.sheet if self.sheet.FILTER_HELP else self._rules, typing=True)
 
     @work
     async def action_filter_menu(self) -> None:
         if text := await self.app.push_screen_wait(filter_menu(self.session)):
-            self._set_filter(text)
+            self._filter_rules(text)
             self._show_sheet(self._rules)
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._rules.filter = event.value
-        self._rules.table.clear()
+        self.sheet.filter = event.value
+        self.sheet.table.clear()
         self._fill()
 
     def on_input_submitted(self) -> None:
-        if not self._rules.problem:
-            self._show_sheet(self._rules)
+        if not self.sheet.problem:
+            self._show_sheet(self.sheet)
 
     def on_descendant_focus(self) -> None:
         if self._filter.typing != (typing := self.screen.focused is self._filter.input):

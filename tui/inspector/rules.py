@@ -19,9 +19,8 @@ from tui.widgets.diagnosis import diagnosis
 from tui.widgets.page import Block
 from tui.widgets.rule_table import RuleTable, column_of, fraction, payoff_width, rule_columns, whole
 from tui.widgets.table import Column, Rows
-from worlds.errors import InputError
 from xcs_core.analysis import Analysis
-from xcs_core.analysis.query import select
+from xcs_core.analysis.query import HELP, select
 from xcs_core.analysis.tables import rule_table
 from xcs_core.numbers import counted, number, percent
 from xcs_core.rules import Classifier
@@ -77,14 +76,14 @@ def columns(analysis: Analysis, colours: Palette, narrow: bool) -> list[Column]:
 
 class RuleSheet(Sheet):
     TITLE = "Rules"
+    FILTER_HELP = HELP
     table: RuleTable
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table = RuleTable("numerosity", descending=True)
-        self.filter = ""
         self.cell: tuple[int, int] | None = None  # a state and an action, whose rules alone are listed
-        self.problem = ""  # why the filter cannot be used
+        self.cell_name = ""
 
     def prepare(self, analysis: Analysis) -> object:
         return [_values(analysis, name) for name in self.table.needed if name != "condition"]
@@ -94,10 +93,7 @@ class RuleSheet(Sheet):
         rules, sets = analysis.view.rules, {}
         if run and run.step and (step := run.step.step).population == run.population:
             sets = {"M": step.match_set.column("id"), "A": step.action_set.column("id")}
-        try:
-            rows, self.problem = select(analysis, self.filter, "", sets) if self.filter else None, ""
-        except InputError as error:
-            rows, self.problem = None, str(error)
+        rows = self.filtered(partial(select, analysis, self.filter, "", sets))
         if self.cell:
             within = analysis.rules_in(*self.cell)
             rows = within if rows is None else np.intersect1d(rows, within)
@@ -133,6 +129,7 @@ class RuleSheet(Sheet):
 class DominantSheet(RuleSheet):
     TITLE = "Dominant"
     SHORT = True
+    FILTER_HELP = ""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

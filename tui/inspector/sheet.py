@@ -1,12 +1,13 @@
 """What each of the inspector's tabs provides: a table, and words on the row under the cursor."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from tui.session import Session
 from tui.theme import Palette, palette
 from tui.widgets.page import Block
 from tui.widgets.table import Rows, Table
+from worlds.errors import InputError
 from xcs_core.analysis import Analysis
 from xcs_core.rules import Classifier
 
@@ -14,12 +15,15 @@ from xcs_core.rules import Classifier
 class Sheet:
     TITLE: ClassVar[str]
     SHORT: ClassVar[bool] = False  # it has few rows, so the detail always has room beneath them
+    FILTER_HELP: ClassVar[str] = ""  # examples and their meanings, if it can be filtered
 
     table: Table
     analysis: Analysis  # the one last shown; nothing below `show` is asked for until there is one
 
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.filter = ""
+        self.problem = ""  # why the filter cannot be used
 
     @property
     def colours(self) -> Palette:
@@ -32,6 +36,15 @@ class Sheet:
     def show(self) -> str:
         """Fill the table from `analysis`, and say how many rows it has."""
         raise NotImplementedError
+
+    def filtered(self, select: Callable[[], Rows]) -> Rows | None:
+        """The rows that pass the filter; None if there is none, or none that can be used."""
+        self.problem = ""
+        try:
+            return select() if self.filter else None
+        except InputError as error:
+            self.problem = str(error)
+            return None
 
     def put_away(self) -> None:
         """Let go of the analysis, which can be large. The cursor keeps its place."""

@@ -87,12 +87,14 @@ class Curves:
             [*series, present, *tags],
             "trials, raw" if self.raw else f"trials, mean of {self._window:,}",
             x_range=self._range,
-            note=number(self.curve.mean(name, WINDOW), 4 if name == "steps" else 3)
+            note=number(self.curve.mean(name, WINDOW), 3 if name == "error" else 4)
             if len(self.curve)
             else "",
         )
 
-    def steps(self) -> Chart:
+    def steps(self, reward: bool = False) -> Chart:
+        if reward:
+            return self._chart("Reward", "reward", "exploit", [])
         others = {kept.optimal_steps: self.colours.nth(n) for n, kept in enumerate(self.kept, 1)}
         levels = [Series("", 0, optimum, colour, Mark.LEVEL) for optimum, colour in others.items()]
         if math.isfinite(optimum := self.optimal_steps):

@@ -46,6 +46,7 @@ class MonitorPane(Pane, can_focus=True):
         hinted("monitor.action", "a", "switch('worst')", "Best/worst", "Which action's payoffs are drawn"),
         hinted("monitor.keep", "c", "keep", "Keep", "Keep this run's curves, to compare the next run with"),
         hinted("monitor.recent", "r", "switch('recent')", "Recent", "The latest trials, or the whole run"),
+        hinted("monitor.reward", "y", "switch('reward')", "Steps/reward", "What each trial is measured by"),
         hinted("monitor.next_population", "]", "population(1)", "Next population"),
         command("monitor.previous_population", "[", "population(-1)", "Previous population"),
     ]
@@ -110,7 +111,12 @@ class MonitorPane(Pane, can_focus=True):
             subtitle += f" · {compact(session.rate)} steps/s"
         if subtitle != self.border_subtitle:
             self.border_subtitle = subtitle
-        self._tabs.show([plot.label for plot in self.plots], self.plots.index(self.plot))
+        if Change.OPENED in changes:
+            # Where every trial is one move, as in a multiplexer, steps say nothing.
+            world = session.world
+            self.plots[0].switches["reward"] = len(world.edges) > 1 and world.depth == 1
+        labels = ["Reward" if plot.switches.get("reward") else plot.label for plot in self.plots]
+        self._tabs.show(labels, self.plots.index(self.plot))
         self._show_populations()
         if Change.CURVES in changes:
             self.refresh_bindings()

@@ -19,20 +19,19 @@ class Plot(ChartView):
         self._chart_of = chart_of
 
     def show_of(self, subject: Curves | States | None, marked: bool, **changes: Any) -> None:
-        """`changes` are made to the chart. The subject knows of every switch but the axis's."""
+        """`changes` are made to the chart."""
         switches = dict(self.switches)
         log = switches.pop("log", False)
-        if isinstance(subject, States):
-            chart = self._chart_of(subject, **switches)
-        else:
-            chart = self._chart_of(subject.over(**switches)) if subject else Chart(self.label, [])
+        if isinstance(subject, Curves):
+            subject = subject.over(switches.pop("raw"), switches.pop("recent"))
+        chart = self._chart_of(subject, **switches) if subject else Chart(self.label, [])
         self.show(replace(chart, log=log, **changes), marked)
 
 
 def every_plot() -> list[Plot]:
     over_trials = {"over_trials": True, "log": False, "raw": False, "recent": False}
     return [
-        Plot("Steps", Curves.steps, **over_trials),
+        Plot("Steps", Curves.steps, reward=False, **over_trials),
         Plot("Payoffs", States.payoffs, False, log=True, worst=False),
         Plot("Error", Curves.error, **over_trials),
         Plot("Wrong", States.wrong_moves, False, recent=True),

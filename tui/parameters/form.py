@@ -77,10 +77,10 @@ class ParameterForm(Dialog[Setup]):
 
     def _describe(self) -> Iterator[Block]:
         colours, info = palette(self.app), FIELDS[self._fields.field]
-        yield Text(f"{info.meaning}.")
         if self._error:
             yield Text.assemble((f"✗ {plain(self._error)}", colours.bad))
-        elif not info.choices:
+        yield Text(f"{info.meaning}.")
+        if not (self._error or info.choices):
             yield Text.assemble((f"{info.allowed.capitalize()}.{self._automatic()}", colours.muted))
 
     def _automatic(self) -> str:

@@ -89,7 +89,7 @@ async def test_one_key_shows_a_dominant_rule_with_its_evidence():
         await pilot.app.session.open_run(lambda: Run("corridor:10", population=Rules.of(general, 6)))
         screen = await after(pilot, "D")
         assert [str(rule) for rule in listed(pilot)] == ["######→0", "######→1"]
-        assert "50% of the population and has 100% of the vote in states 0–19" in screen
+        assert "50% of the population. In states 0–19 it has 100% of the numerosity" in screen
         assert "Forgotten reward" in await after(pilot, "enter")
 
 
@@ -113,6 +113,11 @@ async def test_a_coverage_cell_lists_its_rules_and_odd_names_stay_text():
         rows = await export(pilot)
         assert [row["state"] for row in rows[::2]] == ['a "b", c', "\ufffd[31mred", "'=1+1", "[bold]x"]
         assert [float(row["payoff"]) for row in rows[:2]] == [-500, 1e-200]
+
+        await after(pilot, "slash")
+        await answer(pilot, "optimal payoff<6e-201")
+        rows = await export(pilot, "few.csv")
+        assert [(row["state"], row["action"]) for row in rows] == [("'=1+1", "1"), ("[bold]x", "1")]
 
 
 async def test_compare_with_a_snapshot():

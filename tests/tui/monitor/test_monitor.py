@@ -104,3 +104,11 @@ def test_a_long_run_is_averaged_over_more_trials_and_says_so():
     assert (averaged.series[-1].y[0], averaged.series[-1].y[-1]) == (30, 10)
     assert set(curves.over(raw=True, recent=False).steps().series[-1].y) == {8, 12}
     assert curves.over(raw=False, recent=True).steps().x_range == (119_000, 120_000)
+
+
+async def test_a_world_of_single_moves_starts_on_its_rewards():
+    async with workbench("multiplexer:6") as pilot:
+        await train(pilot, 20)
+        assert "Reward  " in await after(pilot, "2", "a")
+        assert series(pilot, "exploit").y.tolist() == pilot.app.session.run.curve.reward.tolist()
+        assert "Steps to the end  1 " in await after(pilot, "y")

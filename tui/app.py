@@ -1,6 +1,7 @@
 """The workbench as a Textual app: the session, the desk, the themes, and how it ends."""
 
 import asyncio
+import os
 from pathlib import Path
 from time import monotonic
 from typing import ClassVar
@@ -54,7 +55,8 @@ class Workbench(App[InputError | None]):
     def __init__(
         self, session: Session, settings: Settings, snapshot: Path | None = None, trials: int = 0
     ) -> None:
-        super().__init__(driver_class=Terminal)
+        # Told late that colours are the terminal's own, Textual would answer NO_COLOR with black on black.
+        super().__init__(driver_class=Terminal, ansi_color="NO_COLOR" in os.environ or None)
         self.session, self.autosave = session, Autosave(session)
         self.quit_by_user = False
         self._typed_at = 0.0

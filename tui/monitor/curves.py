@@ -50,7 +50,8 @@ class Curves:
     @cached_property
     def _window(self) -> int:
         low, high = self._range
-        return 1 if self.raw else int(next(round_steps(max(WINDOW, (high - low) / POINTS))))
+        stored = self.curve.trials[self.curve.trial >= low].max(initial=1)
+        return 1 if self.raw else int(next(round_steps(max(WINDOW, stored, (high - low) / POINTS))))
 
     def _shown(self, curve: Curve) -> Curve:
         low, high = self._range

@@ -62,6 +62,7 @@ class MonitorPane(Pane, can_focus=True):
         self.plots = every_plot()
         self.plot, self.shown = self.plots[0], self.plots[:1]
         self._enlarged = False
+        self._single_moves = False  # as in a multiplexer, where steps say nothing and rewards do
         self._whole = True  # in a hierarchy, curves are the whole run's and not the selected population's
         self._population = session.population
         self._with_optimal: WeakSet[Analysis] = WeakSet()
@@ -111,10 +112,8 @@ class MonitorPane(Pane, can_focus=True):
             subtitle += f" · {compact(session.rate)} steps/s"
         if subtitle != self.border_subtitle:
             self.border_subtitle = subtitle
-        if Change.OPENED in changes:
-            # Where every trial is one move, as in a multiplexer, steps say nothing.
-            world = session.world
-            self.plots[0].switches["reward"] = len(world.edges) > 1 and world.depth == 1
+        if run and self._single_moves != (run.world.depth == 1):
+            self._single_moves = self.plots[0].switches["reward"] = run.world.depth == 1
         labels = ["Reward" if plot.switches.get("reward") else plot.label for plot in self.plots]
         self._tabs.show(labels, self.plots.index(self.plot))
         self._show_populations()

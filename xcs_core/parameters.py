@@ -101,7 +101,7 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     mutation: Annotated[Literal["free", "niche"], Info("Genetic algorithm", "",
         "A symbol becomes either other symbol, or only one that still matches")] = "free"
     child_error: Annotated[float, Info("Genetic algorithm", "",
-        "A child's error, as a share of its parents'", 0, 1)] = 0.25
+        "A child's error until its first update, as a share of its parents'", 0, 1)] = 0.25
     child_fitness: Annotated[float, Info("Genetic algorithm", "fᵣ",
         "A child's fitness, as a share of that of one copy of its parents; at 0 it is F₁ instead", 0, 1)] = 0.0
 
@@ -121,11 +121,13 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     error_measure: Annotated[Literal["absolute", "relative", "log"], Info("Long chains", "",
         "Error as a share of the payoff range, of the payoff (Barry's proposal), or as a log ratio")] = "absolute"
     log_scale: Annotated[bool, Info("Long chains", "",
-        "Average predictions on a signed logarithmic scale")] = False
+        "Move a prediction by a share of its log ratio to the target, not of the difference")] = False
     vote: Annotated[Literal["mean", "median"], Info("Long chains", "",
         "The system prediction is the fitness-weighted mean, or median, of the predictions")] = "mean"
     voting_experience: Annotated[int, Info("Long chains", "",
         "Rules with less experience vote only if no other rule does")] = 0
+    cautious_vote: Annotated[bool, Info("Long chains", "",
+        "Only accurate rules vote or, where there are none, only the most specific")] = False
     specify: Annotated[Literal["off", "population", "threshold"], Info("Long chains", "",
         "Add a more specific rule when [A]'s error is twice the population's (Lanzi), or twice ε₀")] = "off"
     specify_experience: Annotated[int, Info("Long chains", "Nsp",
@@ -180,12 +182,18 @@ PRESETS = {
     "butz-wilson": _BUTZ_WILSON,
     "long-chain": msgspec.structs.replace(
         _BUTZ_WILSON,
+        learning_rate=0.3,
+        error_threshold=0.1,
+        wildcard_probability=0.5,
+        mutation_rate=0.01,
         subsumption="action-set",
-        error_threshold=0.05,
         error_measure="log",
         log_scale=True,
-        specify="threshold",
+        vote="median",
         voting_experience=20,
+        cautious_vote=True,
+        specify="threshold",
+        specify_rate=1.0,
     ),
 }
 

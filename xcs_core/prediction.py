@@ -28,5 +28,6 @@ def system_predictions(
     scale = Scale(payoff_range=view.payoff_range, baseline=view.baseline)
     ballot = Ballot.of(Settings.of(view.parameters), scale, voters, len(voters), size)
     ballot.set(voters=np.arange(len(voters), dtype=np.uint32), size=len(voters))
+    ballot.specificity[:] = np.bitwise_count(view.rules.conditions.fixed).sum(axis=1)[rule_rows]
     count_votes(ballot)
     return ballot.predictions

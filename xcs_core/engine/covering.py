@@ -103,6 +103,8 @@ def _usual_error(population: Population) -> float:
 def specify(population: Population) -> None:
     """If [A] stays wrong, add a more specific copy of a rule drawn by error."""
     settings, members = population.settings, population.action_set
+    if population.tally.steps == 1 and not settings.specify_against_population:
+        return  # a trial of one step has no chain to protect
     slots = members.slots[: members.size]
     error, experience, copies = 0.0, 0, 0
     for slot in slots:

@@ -2,8 +2,6 @@
 
 from xcs_core.engine.chance import below, happens, random_bits, uniform
 from xcs_core.engine.conditions import bit_at, set_symbol, words
-from xcs_core.engine.covering import specify
-from xcs_core.engine.deletion import trim
 from xcs_core.engine.events import report
 from xcs_core.engine.jit import compiled, inlined
 from xcs_core.engine.population import NO_SLOT, add_copies, insert_draft, keep_draft_specific, start_draft
@@ -23,6 +21,11 @@ def ga_is_due(population: Population) -> bool:
     return waited > population.settings.ga_threshold * members.numerosity
 
 
+@inlined
+def is_condensing(population: Population) -> bool:
+    return 0 < population.settings.condense_after <= population.clock.trials // 2
+
+
 @compiled
 def run_ga(population: Population) -> None:
     settings, members, chance = population.settings, population.action_set, population.chance
@@ -33,7 +36,7 @@ def run_ga(population: Population) -> None:
         set_fitness += population.rules[slot].fitness
     mother, father = _choose_parent(population, set_fitness), _choose_parent(population, set_fitness)
 
-    varying = not 0 < settings.condense_after <= population.clock.trials // 2
+    varying = not is_condensing(population)
     first, last = below(chance, population.bits + 1), below(chance, population.bits + 1)
     if not (varying and happens(chance, settings.crossover_rate)):
         last = first
@@ -43,10 +46,6 @@ def run_ga(population: Population) -> None:
             _mutate(population)
         _deliver(population, mother, father)
         mother, father = father, mother
-    if varying and settings.specifies:
-        specify(population)
-    # Last, so that no slot in [A] is freed and used again while the set is being read.
-    trim(population)
 
 
 @inlined

@@ -4,9 +4,10 @@ import math
 
 from xcs_core.engine.chance import below, happens
 from xcs_core.engine.conditions import words
-from xcs_core.engine.covering import match_and_cover
+from xcs_core.engine.covering import match_and_cover, specify
+from xcs_core.engine.deletion import trim
 from xcs_core.engine.events import note_set
-from xcs_core.engine.genetics import ga_is_due, run_ga
+from xcs_core.engine.genetics import ga_is_due, is_condensing, run_ga
 from xcs_core.engine.jit import compiled, inlined
 from xcs_core.engine.prediction import best_action
 from xcs_core.engine.scale import relative_error, track_baseline
@@ -79,14 +80,19 @@ def pay(population: Population, next_best: float) -> None:
     if population.observer.tracing:
         _note_update(population, next_best, target)
     note_set(population, Role.BEFORE, members.slots, members.size)
-    update(population, target)
+    update(population, target, math.isnan(next_best))
     note_set(population, Role.AFTER, members.slots, members.size)
 
     if settings.induction:
         if settings.action_set_subsumption:
             subsume_action_set(population)
+        if settings.specifies and not is_condensing(population):
+            specify(population)
         if population.clock.exploring and ga_is_due(population):
             run_ga(population)
+        # Last, so that no slot in [A] is freed and used again while the set is being read.
+        if population.microclassifiers > population.size_limit:
+            trim(population)
 
 
 @inlined

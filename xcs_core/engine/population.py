@@ -68,6 +68,7 @@ def enter(population: Population, slot: int) -> None:
     population.occupied[slot >> 6] |= 1 << (slot & 63)
     population.blocks = max(population.blocks, (slot >> 6) + 1)
     index_condition(population, slot)
+    population.match_set.specificity[slot] = specificity(population, slot)
     chain = _chain_of(population, slot)
     population.next_in_chain[slot] = population.chains[chain]
     population.chains[chain] = slot

@@ -15,12 +15,14 @@ from xcs_core.rules import COLUMNS
 RuleTable: TypeAlias = Annotated[NDArray[np.void], Layout(COLUMNS)]
 Rule: TypeAlias = Any  # a row of a RuleTable, with the fields of `Classifier`
 _NOBODY = -1
+_ACCURATE = 2**32  # a standing above any specificity
 
 
 class Ballot(Struct):
     settings: Settings
     scale: Scale
     rules: RuleTable
+    specificity: Ints  # of each rule
     voters: Slots  # [M]
     size: int
     predictions: Floats  # for each action; nan if it has no voter
@@ -28,6 +30,7 @@ class Ballot(Struct):
     # Each action's voters as a chain of places in `voters`.
     first: Ints
     following: Ints
+    standing: Ints
 
     @classmethod
     def of(cls, settings: Settings, scale: Scale, rules: RuleTable, voters: int, actions: int) -> "Ballot":
@@ -35,6 +38,8 @@ class Ballot(Struct):
             settings=settings,
             scale=scale,
             rules=rules,
+            specificity=np.zeros(len(rules), np.int64),
+            standing=np.zeros(actions, np.int64),
             voters=np.zeros(voters, np.uint32),
             following=np.zeros(voters, np.int64),
             predictions=np.zeros(actions),
@@ -46,7 +51,7 @@ class Ballot(Struct):
 @inlined
 def vote(ballot: Ballot) -> None:
     settings = ballot.settings
-    if settings.log_scale or settings.median_vote or settings.voting_experience > 0:
+    if settings.log_scale or settings.median_vote or settings.cautious_vote or settings.voting_experience > 0:
         _vote_by_action(ballot)
         return
     sums, weights = ballot.predictions, ballot.weights
@@ -85,19 +90,27 @@ def _voter(ballot: Ballot, place: int) -> Rule:
     return ballot.rules[ballot.voters[place]]
 
 
+@inlined
+def _standing(ballot: Ballot, place: int) -> int:
+    settings, rule = ballot.settings, _voter(ballot, place)
+    experienced = rule.experience >= settings.voting_experience
+    if not settings.cautious_vote:
+        return int(experienced)
+    if experienced and rule.error < settings.error_threshold:
+        return _ACCURATE
+    return int(ballot.specificity[ballot.voters[place]]) if rule.experience > 0 else -1
+
+
 @compiled
 def _enrol(ballot: Ballot) -> None:
-    """Chain each action's experienced rules or, if it has none, all of its rules."""
-    enough = ballot.settings.voting_experience
+    """Chain each action's rules of the highest standing."""
     for place in range(ballot.size):
-        rule = _voter(ballot, place)
-        others = ballot.first[rule.action]
-        if others != _NOBODY and (_voter(ballot, others).experience >= enough) != (rule.experience >= enough):
-            if rule.experience < enough:
-                continue
-            others = _NOBODY
-        ballot.following[place] = others
-        ballot.first[rule.action] = place
+        action, standing = _voter(ballot, place).action, _standing(ballot, place)
+        if ballot.first[action] == _NOBODY or standing > ballot.standing[action]:
+            ballot.first[action], ballot.standing[action] = _NOBODY, standing
+        if standing == ballot.standing[action]:
+            ballot.following[place] = ballot.first[action]
+            ballot.first[action] = place
 
 
 @compiled

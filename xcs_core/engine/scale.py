@@ -11,6 +11,9 @@ from xcs_core.engine.structs import Fixed, Struct
 
 SMALLEST_PAYOFF = 1e-300
 _RESOLUTION = 1e-14  # nearer than this to a baseline, relatively, differences are rounding
+# The log error of a wrong sign, or of mistaking nothing for something: as bad as a twentyfold miss. Were it
+# infinite, as a plain logarithm has it, one such miss would never be forgotten.
+_WRONG_SIDE = 3.0
 _CONVINCING_LEAD = 20
 _LONGEST_LEAD = 1000
 
@@ -51,6 +54,31 @@ def from_log(scale: Scale, level: float) -> float:
     if level == 0:
         return scale.baseline
     return scale.baseline + math.copysign(math.exp(abs(level) + math.log(_floor(scale))), level)
+
+
+@inlined
+def same_side(scale: Scale, one: float, other: float) -> bool:
+    """Whether both payoffs lie above the baseline, or both below it, so that they have a ratio."""
+    lower, higher = min(one, other) - scale.baseline, max(one, other) - scale.baseline
+    return lower > _floor(scale) or higher < -_floor(scale)
+
+
+@compiled
+def log_ratio(scale: Scale, one: float, other: float) -> float:
+    """Of their distances from the baseline, which must not be 0."""
+    ratio = abs((one - scale.baseline) / (other - scale.baseline))
+    return math.log(min(max(ratio, SMALLEST_PAYOFF), 1 / SMALLEST_PAYOFF))
+
+
+@inlined
+def log_error(scale: Scale, prediction: float, target: float) -> float:
+    if same_side(scale, prediction, target):
+        return abs(log_ratio(scale, prediction, target))
+    predicts_nothing = abs(prediction - scale.baseline) <= _floor(scale)
+    pays_nothing = abs(target - scale.baseline) <= _floor(scale)
+    if predicts_nothing or pays_nothing:
+        return 0.0 if predicts_nothing and pays_nothing else _WRONG_SIDE
+    return _WRONG_SIDE + abs(log_ratio(scale, prediction, target))
 
 
 @inlined

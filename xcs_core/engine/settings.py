@@ -50,6 +50,7 @@ class Settings(Struct):
     log_scale: Fixed[bool]
     median_vote: Fixed[bool]
     voting_experience: Fixed[int]
+    cautious_vote: Fixed[bool]
     specifies: Fixed[bool]
     specify_against_population: Fixed[bool]
     specify_experience: Fixed[int]

@@ -4,7 +4,7 @@ import math
 
 from xcs_core.engine.jit import inlined
 from xcs_core.engine.population import renew_tickets
-from xcs_core.engine.scale import SMALLEST_PAYOFF, from_log, relative_error, to_log
+from xcs_core.engine.scale import SMALLEST_PAYOFF, Scale, log_error, log_ratio, relative_error, same_side
 from xcs_core.engine.settings import Settings
 from xcs_core.engine.state import Population
 
@@ -25,10 +25,10 @@ def _accuracy(settings: Settings, error: float) -> float:
 
 
 @inlined
-def _moved(population: Population, prediction: float, target: float, rate: float) -> float:
-    if population.settings.log_scale and rate < 1 and relative_error(target, prediction) > 1e-12:
-        level = to_log(population.scale, prediction)
-        return from_log(population.scale, level + rate * (to_log(population.scale, target) - level))
+def _moved(scale: Scale, prediction: float, target: float, rate: float, by_ratio: bool) -> float:
+    if by_ratio and rate < 1 and same_side(scale, prediction, target):
+        ratio_left = math.exp((1 - rate) * log_ratio(scale, prediction, target))
+        return scale.baseline + (target - scale.baseline) * ratio_left
     moved = target + (1 - rate) * (prediction - target)
     return moved if abs(moved) >= SMALLEST_PAYOFF else 0.0
 
@@ -37,14 +37,15 @@ def _moved(population: Population, prediction: float, target: float, rate: float
 def _error(population: Population, prediction: float, target: float) -> float:
     scale = population.scale
     if population.settings.log_error:
-        return abs(to_log(scale, target) - to_log(scale, prediction))
+        return log_error(scale, prediction, target)
     if population.settings.relative_error:
         return relative_error(target - scale.baseline, prediction - scale.baseline)
     return abs(target - prediction) * (1 / scale.payoff_range)
 
 
 @inlined
-def update(population: Population, target: float) -> None:
+def update(population: Population, target: float, final: bool) -> None:
+    """A final reward is always averaged plainly, so that a gamble is worth its expected value."""
     settings, members = population.settings, population.action_set
     slots, set_size = members.slots[: members.size], float(members.numerosity)
     set_fitness = LEAST_ACCURACY
@@ -52,13 +53,13 @@ def update(population: Population, target: float) -> None:
         for slot in slots:
             set_fitness += population.rules[slot].fitness
 
-    set_accuracy = 0.0
+    set_accuracy, by_ratio = 0.0, settings.log_scale and not final
     for slot in slots:
         rule = population.rules[slot]
         rule.experience += 1
         rate = max(settings.learning_rate, 1 / rule.experience)
         share = rule.fitness / set_fitness if settings.gradient_descent else 1.0
-        prediction = _moved(population, rule.prediction, target, rate * share)
+        prediction = _moved(population.scale, rule.prediction, target, rate * share, by_ratio)
         judged = prediction if settings.prediction_first else rule.prediction
         error = rule.error + rate * (_error(population, judged, target) - rule.error)
         rule.prediction = prediction

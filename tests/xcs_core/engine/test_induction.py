@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from xcs_core import Run
+from xcs_core import Classifier, Rules, Run
 from xcs_core.step import EventKind
 
 CLONING = {"ga_threshold": 0, "crossover_rate": 0, "mutation_rate": 0, "learning_rate": 0}
@@ -119,7 +119,9 @@ def test_with_no_wildcard_probability_mutation_adds_no_wildcard(preset):
 
 def test_crossover_swaps_one_stretch_and_children_take_their_parents_means(one_step):
     rules = [("####", 0, 1000, 0.4, 0.5, 1, OLD), ("0110", 0, 600, 0.8, 0.5, 5, OLD)]
-    born = events(one_step(rules, **CLONING | {"crossover_rate": 1, "child_fitness": 0.5}), EventKind.BORN, 300)
+    born = events(
+        one_step(rules, **CLONING | {"crossover_rate": 1, "child_fitness": 0.5}), EventKind.BORN, 300
+    )
     assert {"".join("#" if s == "#" else "x" for s in e.rule.condition) for e in born} == {
         *("x###", "#x##", "##x#", "###x", "xx##", "#xx#", "##xx", "xxx#", "#xxx", "x#xx", "xx#x", "x##x")
     }
@@ -169,13 +171,17 @@ def test_deletion_is_a_roulette_on_the_published_votes(one_step, deletion):
     assert found == approx({name: vote / sum(votes.values()) for name, vote in votes.items()}, abs=0.03)
 
 
-def test_specify_fills_a_wrong_rule_from_the_message(one_step):
-    rules = [("####", 0, 1000, 0.5, 1, 1, OLD), ("1111", 0, 0, 0, 1, 2)]
-    for trigger in ("threshold", "population"):
-        run = one_step(rules, specify=trigger, specify_rate=1, **CLONING | {"population_size": 5})
-        made = [str(event.rule) for event in run.step().events if event.kind == EventKind.SPECIFIED]
-        # With its two children, the wrong rule is too much of the population to stand out from it.
-        assert made == (["0110→0"] if trigger == "threshold" else [])
+@pytest.mark.parametrize(
+    ("trigger", "accurate_copies", "made"),
+    [("off", 9, []), ("threshold", 1, ["0000→0"]), ("population", 1, []), ("population", 9, ["0000→0"])],
+)
+def test_specify_fills_a_wrong_rule_from_the_message(trigger, accurate_copies, made):
+    wrong = [Classifier("####", action, 10, 0.5, 1, 1, OLD) for action in (0, 1)]
+    rules = Rules.of([*wrong, Classifier("1111", 0, numerosity=accurate_copies)], 4)
+    run = Run("corridor:2", population=rules, specify=trigger, specify_rate=1, exploration_bias=1)
+    run.step()
+    specified = [str(event.rule) for event in run.step().events if event.kind == EventKind.SPECIFIED]
+    assert specified[:1] == made
 
 
 def test_fully_general_rules_can_be_forbidden():

@@ -79,7 +79,7 @@ def test_system_relative_error_is_relative_to_the_larger_value(one_step):
     [
         ({"error_measure": "relative"}, 208, 0.2 * 0.99),
         ({"error_measure": "log"}, 208, 0.2 * math.log(100)),
-        ({"log_scale": True}, 10 * 100**0.2, 0.2 * 0.99),
+        ({"log_scale": True}, 208, 0.2 * 0.99),  # a final reward is averaged plainly
         ({"gradient_descent": True}, 10 + 0.2 * 0.25 * 990, 0.2 * 0.99),
     ],
 )
@@ -97,6 +97,8 @@ def test_other_scales_of_learning(one_step, changes, prediction, error):
         ({}, 0.1 * 1 + 0.2 * 10 + 0.3 * 100 + 0.4 * 1000),
         ({"log_scale": True}, 10 ** (0.2 + 0.6 + 1.2)),
         ({"vote": "median"}, 100),
+        ({"cautious_vote": True, "voting_experience": 20}, 1),  # the one that is accurate and experienced
+        ({"cautious_vote": True, "voting_experience": 99}, 100),  # the most specific
         ({"voting_experience": 20}, (0.1 * 1 + 0.2 * 10) / 0.3),
         ({"voting_experience": 99}, 0.1 * 1 + 0.2 * 10 + 0.3 * 100 + 0.4 * 1000),
     ],
@@ -109,7 +111,26 @@ def test_ways_of_voting(changes, expected):
         ("##", 1000, 0.4, 0),
         ("1#", 7, 1, 50),
     ]
-    rules = [Classifier(c, 0, prediction, fitness=f, experience=e) for c, prediction, f, e in voters]
+    rules = [
+        Classifier(c, 0, prediction, prediction // 10, f, experience=e) for c, prediction, f, e in voters
+    ]
     learner = Learner(2, 1, population=Rules.of(rules, 2), **changes)
     learner.act("01")
     assert learner.predictions == approx([expected])
+
+
+@pytest.mark.parametrize(
+    ("following", "prediction", "error"),
+    [
+        (1e-198, 1e-200 * 50**0.2, math.log(50)),
+        (-1e-200, 0.8e-200 - 0.2 * 0.5e-200, 3 + math.log(2)),
+        (0, 0.8e-200, 3),
+    ],
+)
+def test_the_log_scale_holds_tiny_negative_and_zero_targets(following, prediction, error):
+    rules = Rules.of([Classifier("0", 0, 1e-200, experience=99), Classifier("1", 0, following)], 1)
+    learner = Learner(1, 1, population=rules, discount=0.5, log_scale=True, error_measure="log")
+    learner.act("0")
+    learner.act("1")
+    rule = learner.rules()[0]
+    assert (rule.prediction, rule.error) == approx((prediction, 0.2 * error), rel=1e-9, abs=0)

@@ -14,6 +14,7 @@ from tui.editor import forms, menus
 from tui.editor.draft import Aim
 from tui.editor.keys import EDITS, OTHERS
 from tui.editor.overlays import Overlay
+from tui.editor.routing import STEPS
 from tui.editor.view import WorldView
 from tui.keys import key_for, keys_of
 from tui.saving import may_drop_edits
@@ -164,7 +165,8 @@ class Editor(WorldView):
     @editing
     def action_add(self) -> None:
         draft, (x, y) = self.draft, self.draft.cursor
-        cell = next((column, y) for column in count(x) if (column, y) not in draft.atlas.at)
+        nearby = ((x + dx * far, y + dy * far) for far in count() for dx, dy in STEPS)
+        cell = next(cell for cell in nearby if cell not in draft.atlas.at)
         draft.apply(edits.add_state(draft.world, cell), cell)
 
     @editing

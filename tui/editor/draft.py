@@ -24,6 +24,8 @@ class Aim(NamedTuple):
 class Draft:
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.edge: Edge | None = None
+        self.aim: Aim | None = None
         self.begin()
 
     def begin(self) -> None:
@@ -115,8 +117,7 @@ class Draft:
     def _take(self, world: World) -> None:
         self.held = world  # as the session has it, perhaps without positions
         self.atlas = Atlas(placed(world))
-        self.edge: Edge | None = None
-        self.aim: Aim | None = None
+        self.edge = self.aim = None
 
 
 def checked(world: World) -> list[Problem]:

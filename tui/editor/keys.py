@@ -6,7 +6,7 @@ DIRECTIONS = {"left": ("h", -1, 0), "down": ("j", 0, 1), "up": ("k", 0, -1), "ri
 
 # In the order of the menu.
 EDITS = [
-    hinted("editor.add", "a", "add", "Add", "A new state, here or in the next empty place"),
+    hinted("editor.add", "a", "add", "Add", "A new state, here or in the nearest empty place"),
     hinted("editor.connect", "c", "connect", "Connect", "Draw an edge, or redirect the selected one"),
     hinted("editor.edit", "enter", "edit", "Edit", "The state's or the edge's form; or finish a command"),
     command("editor.next_edge", "e", "next_edge", "Next edge", "Select each of the state's edges in turn"),

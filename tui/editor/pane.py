@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from tui.views import Change
 if TYPE_CHECKING:
     from xcs_core.analysis import Analysis
 
+LARGE, PAINTING = 300, 0.08  # states, and the seconds for which the checks of so many give way to the screen
 SHOWN = Change.OPENED | Change.RUN | Change.ANALYSIS | Change.SELECTION | Change.THEME
 
 
@@ -75,6 +77,8 @@ class EditorPane(Pane):
         world, found = None, []
         try:
             while world is not self.draft.world:
+                if len(self.draft.world.states) > LARGE:
+                    await asyncio.sleep(PAINTING)
                 world = self.draft.world
                 found = await self.session.aside(partial(checked, world))
         finally:

@@ -75,6 +75,13 @@ class Camera:
         window, at = next((each for each in reversed(windows) if each[1].y <= screen.y), windows[0])
         return window.offset + screen - at
 
+    def last_line(self, region: Region) -> int:
+        """The line of the screen on which a part of the picture ends, or 0 if it is out of sight."""
+        lines = (
+            region.bottom - 1 - window.y + at.y for window, at in self.windows() if window.overlaps(region)
+        )
+        return next(lines, 0)
+
     def reveal(self, region: Region) -> None:
         if self.folded:
             if not any(window.contains_region(region) for window, _ in self.windows()):

@@ -48,10 +48,11 @@ class Editor(WorldView):
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
+        self.draft.remark = ""
         try:
             yield
         except InputError as error:
-            self.notify(str(error), severity="warning")
+            self.draft.remark = str(error)
         self.show_cursor()
 
     async def _ask(self, dialog: Dialog[World]) -> None:
@@ -103,7 +104,7 @@ class Editor(WorldView):
         ]
         if not places:
             raise InputError(
-                "\n".join(problem.text for problem in draft.problems) or "The checks find nothing."
+                " ".join(problem.text for problem in draft.problems) or "The checks find nothing."
             )
         here = draft.sought, draft.state and draft.state.id
         draft.sought, name = places[(places.index(here) + 1) % len(places) if here in places else 0]
@@ -123,7 +124,7 @@ class Editor(WorldView):
     def action_overlay(self, by: int) -> None:
         overlays = list(Overlay)
         self.overlay = overlays[(overlays.index(self.overlay) + by) % len(overlays)]
-        self.analysis = None
+        self.analysis, self.draft.remark = None, ""
         self.draft.session.reanalyse()
         self.redraw()
 
@@ -253,7 +254,9 @@ class Editor(WorldView):
         world = segments.suggest(self.draft.world, discount=self.draft.session.setup.parameters.discount)
         self.draft.apply(world)
         agent = key_for(self.app, "setup.agent")
-        self.notify(f"{counted(len(world.segments), 'segment')}. {agent} picks an agent that uses them.")
+        self.draft.remark = (
+            f"{counted(len(world.segments), 'segment')}. {agent} picks an agent that uses them."
+        )
 
     @editing
     def action_no_segments(self) -> None:

@@ -34,6 +34,7 @@ class Draft:
         first = next((state for state in self.world.states if state.start), None)
         self.cursor: Cell = self.atlas.cell[first.id] if first else next(iter(self.atlas.at), (0, 0))
         self.problems: list[Problem] = []
+        self.remark = ""  # on the last command
         self.sought: Problem | None = None  # the one last gone to
         self._undone: list[tuple[World, Cell]] = []
         self._done: list[tuple[World, Cell]] = []

@@ -33,7 +33,9 @@ class GraphPicture:
             sheet if sheet and sheet.room == room and sheet.suits(atlas) else Sheet(atlas, room, sheet)
         )
         self.pitch, self.overlap = self.sheet.pitch, self.sheet.box_width + 2
-        self.legend = "* is any action." if self.sheet.terse else ""
+        self.legend = "* is any action.  " * self.sheet.terse
+        if atlas.world.segments and not self._spans:
+            self.legend += "§ is a segment."
         self._staggered = self.sheet.atlas.staggered
         self.place, self.cell_at = self.sheet.box, self.sheet.cell_at
 
@@ -133,6 +135,7 @@ class GraphPicture:
         self, canvas: Canvas, box: Region, text: str, style: Style, below: bool, needed: bool
     ) -> None:
         """Over or under the box, wherever no line runs, or else on its frame if it is needed."""
+        text = shortened(text, self.pitch - 2)
         width, free = cell_len(text), self.sheet.wiring.board.is_free
         x = min(box.x + (box.width - width) // 2, self.bounds.right - width)
         x = max(x, self.bounds.x)
@@ -142,7 +145,7 @@ class GraphPicture:
                 canvas.put(x, y, text, style)
                 return
         if needed:
-            canvas.centre(box, box.y, text.removeprefix("★ ").removeprefix("■ "), style)
+            canvas.centre(box, box.y, shortened(text.removeprefix("★ ").removeprefix("■ "), box.width), style)
 
     @cached_property
     def _spans(self) -> list[tuple[int, int, int]]:

@@ -114,6 +114,8 @@ class Legend:
     def advice(self, overlay: str, picture: str) -> Text:
         """The one thing that matters most just now."""
         draft, muted = self.draft, self.palette.muted
+        if draft.remark:
+            return Text(plain(draft.remark), self.palette.key)
         if aim := draft.aim:
             name = shortened(aim.source, 16)
             if aim.verb == "drag":
@@ -152,6 +154,11 @@ class Legend:
         sign, style = ("✗", self.palette.bad) if problem.severity == "error" else ("!", self.palette.warning)
         text = Text.assemble((f"{sign} {plain(problem.text)}", style))
         return text.append("  ").append(self._hints(("next_problem", "next"))) if problem.states else text
+
+    def more(self, arrows: str, room: int) -> Text:
+        """Where the picture goes on beyond the pane."""
+        text = Text.assemble((f"more {arrows}  ", self.palette.muted), self._hints(("overview", "overview")))
+        return text if text.cell_len + 2 <= room else Text(arrows, self.palette.muted)
 
     def summary(self) -> Text:
         """For the pane's frame."""

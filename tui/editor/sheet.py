@@ -95,7 +95,7 @@ class Sheet:
     def cell_at(self, x: int, y: int) -> Cell:
         """The cell whose box is nearest."""
         row = y // self.row_pitch
-        while self.box((0, row + 1)).y - 1 <= y:
+        while self.box((0, row)).bottom + self.box((0, row + 1)).y <= 2 * y + 1:
             row += 1
         return (x - self.box((0, row)).x + (self.pitch - self.box_width) // 2) // self.pitch, row
 

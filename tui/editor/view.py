@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
-from textual.geometry import Offset, Size
+from textual.geometry import Offset, Size, clamp
 
 from tui.editor.atlas import Marks, Picture
 from tui.editor.camera import Camera
@@ -29,7 +29,7 @@ from worlds.layout import Cell
 if TYPE_CHECKING:
     from xcs_core.analysis import Analysis
 
-LEGEND_LINES = 2
+LEGEND_LINES, MOST_ADVICE = 2, 3
 RIGHT_BUTTON = 3
 
 
@@ -45,6 +45,7 @@ class WorldView(Lines, can_focus=True):
         self._picture: Picture | None = None
         self._graph: GraphPicture | None = None  # the last one, whose wires the next may keep
         self._made_for: object = None
+        self._lifted = 0  # lines taken from the top of the picture
         self._grip: Offset | None = None  # where a drag of the whole picture last was
 
     @property
@@ -103,37 +104,45 @@ class WorldView(Lines, can_focus=True):
             camera.reveal(picture.place(self.wanted))
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        picture, colours, bounds = self.picture, palette(self.app), None
-        note, explanation = notes(self.overlay, self.draft.session, self.analysis, colours)
-        marks = replace(self._marks(), note=note)
+        note, explanation = notes(self.overlay, self.draft.session, self.analysis, palette(self.app))
+        lines = self._picture_lines(replace(self._marks(), note=note))
+        words = [self.legend.selection(width - 2), *self._advice(explanation, width - 2)]
+        # Long advice takes lines from the bottom of the picture or, if the cursor is there, from its top.
+        kept = max(0, height - len(words))
+        reach = self.camera.last_line(self.picture.place(self.draft.cursor)) + 1
+        self._lifted = clamp(reach - kept, 0, len(lines) - kept)
+        return lines[self._lifted :][:kept] + [self._rendered(Text.assemble(" ", text)) for text in words]
+
+    def _rendered(self, text: Text) -> Line:
+        return list(text.render(self.app.console))
+
+    def _picture_lines(self, marks: Marks) -> list[Line]:
+        picture, bounds = self.picture, None
         # Wires that are laid as they come into sight may make the picture larger.
         while bounds != picture.bounds:
             bounds = picture.bounds
             self._frame()
             lines: list[Line] = [[] for _ in range(self._room.height)]
             for window, at in self.camera.windows():
-                picture.draw(canvas := Canvas(window), marks, colours)
+                picture.draw(canvas := Canvas(window), marks, palette(self.app))
                 lines[at.y : at.y + window.height] = ([Segment(" " * at.x), *line] for line in canvas.lines())
         self.wanted = None
-
-        legend, console = self.legend, self.app.console
         if isinstance(picture, MazePicture) and picture.has_margin:
-            table, margin = legend.moves()[: len(lines)], picture.bounds.right - MARGIN - self.camera.corner.x
-            for y, row in enumerate(table, max(0, len(lines) - len(table)) // 2):
-                lines[y] = Segment.adjust_line_length(lines[y], margin) + list(row.render(console))
-        advice = list(legend.advice(explanation, picture.legend).wrap(console, width - 2))[:3] or [Text()]
-        if beyond := self.camera.beyond():
-            overview = key_for(self.app, "editor.overview")
-            more = Text.assemble(
-                (f"more {beyond}  ", colours.muted), (overview, colours.key), (" overview", colours.muted)
+            table, margin = (
+                self.legend.moves()[: len(lines)],
+                picture.bounds.right - MARGIN - self.camera.corner.x,
             )
-            room = width - 2 - advice[-1].cell_len
-            more = more if more.cell_len + 2 <= room else Text(beyond, colours.muted)
-            advice[-1] = Text.assemble(advice[-1], " " * max(1, room - more.cell_len), more)
-        texts = [legend.selection(width - 2), *advice]
-        return lines[: max(0, height - len(texts))] + [
-            list(Text.assemble(" ", text).render(console)) for text in texts
-        ]
+            for y, row in enumerate(table, (len(lines) - len(table)) // 2):
+                lines[y] = Segment.adjust_line_length(lines[y], margin) + self._rendered(row)
+        return lines
+
+    def _advice(self, explanation: str, width: int) -> list[Text]:
+        advice = self.legend.advice(explanation, self.picture.legend)
+        *lines, last = list(advice.wrap(self.app.console, max(1, width)))[:MOST_ADVICE]
+        if beyond := self.camera.beyond():
+            more = self.legend.more(beyond, room := width - last.cell_len)
+            last = Text.assemble(last, " " * max(1, room - more.cell_len), more)
+        return [*lines, last]
 
     def on_resize(self) -> None:
         self.wanted = self.draft.cursor
@@ -141,7 +150,7 @@ class WorldView(Lines, can_focus=True):
     # The mouse
 
     def _point(self, event: events.MouseEvent) -> Offset:
-        return self.camera.point_at(event.get_content_offset_capture(self))
+        return self.camera.point_at(event.get_content_offset_capture(self) + Offset(0, self._lifted))
 
     async def on_mouse_down(self, event: events.MouseDown) -> None:
         draft, picture, point = self.draft, self.picture, self._point(event)
@@ -149,7 +158,7 @@ class WorldView(Lines, can_focus=True):
             if draft.problems and event.y == self.size.height - 1:
                 await self.run_action("next_problem")
             return
-        cell = picture.cell_at(*point)
+        cell, draft.remark = picture.cell_at(*point), ""
         on_state = cell in draft.atlas.at and picture.place(cell).contains(*point)
         if draft.aim:
             draft.go(cell)
@@ -180,6 +189,7 @@ class WorldView(Lines, can_focus=True):
 
     async def on_mouse_up(self) -> None:
         self.release_mouse()
+        self._grip = None
         if self.draft.aim and self.draft.aim.verb == "drag":
             await self.run_action("edit")
 

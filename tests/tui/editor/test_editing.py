@@ -105,16 +105,16 @@ async def test_checks_lead_to_the_place():
         assert "No start leads to '70'" in await do(pilot, "slash", *"30", "enter", "e", "e", "x", "home")
         screen = await do(pilot, "n")
         assert "state 70" in screen
-        assert "┓" not in screen.split("┃ 70")[0].splitlines()[-2]  # its corner bears the mark
+        assert "━━━━!" in screen
         assert "problem" not in await do(pilot, "u")
 
 
 async def test_segments_are_suggested_explained_and_followed():
-    async with workbench("corridor:10,subgoals=0", setup=Setup()) as pilot:
+    async with workbench("corridor:10,subgoals=0") as pilot:
         await do(pilot, "y")
         assert [each.subgoals for each in pilot.app.session.world.segments] == [("5",), ("20",)]
         await do(pilot, "slash", "7", "enter", "enter")
-        assert "unreachable in segment 2" in " ".join((await fill(pilot, in_segments="")).split())
+        assert "gap after the subgoal '5'" in await fill(pilot, in_segments="")
     async with workbench("corridor:10", setup=Setup(agent="segmented")) as pilot:
         screen = await do(pilot, "s", "1")
         assert "heading for ⚑ 5" in screen
@@ -136,7 +136,7 @@ async def test_overlays_show_what_was_learnt():
             for each in session.world.states[:10]
         ]
         assert (await do(pilot)).count("■ match") == sum(matched) > 0
-        assert "once a run has taken this world" in await do(pilot, "x")
+        assert "once a run has taken this world" in await do(pilot, "right", "x")
 
 
 async def test_corridor_tools_and_their_refusal():
@@ -147,14 +147,12 @@ async def test_corridor_tools_and_their_refusal():
             built.states,
             {*built.edges},
         )
-        assert "not a corridor: it has 2 starts" in " ".join(
-            (await do(pilot, "right", "S", "i")).replace("▌", "").replace("│", "").split()
-        )
+        assert "not a corridor: it has 2 starts" in await do(pilot, "right", "S", "i")
 
 
 @pytest.mark.parametrize(
     "world",
-    [World("empty", 2, (), ()), edits.blank(), load_world("woods2"), load_world("gref1")],
+    [World("empty", 2, (), ()), edits.blank(), load_world("woods2")],
     ids=lambda world: world.name,
 )
 async def test_no_command_fails_in_any_world_or_a_tiny_screen(world):

@@ -201,6 +201,7 @@ class Controls(Screen[None]):
         setup = Setup("long-chain", "flat", session.setup.seed, PRESETS["long-chain"])
         trials = max(session.run.trials if session.run else 0, LEAST_RERUN)
         if await session.restart(setup, keep_curve=True):
+            self.app.clear_notifications()
             self.reveal("monitor")
             session.go(Stint(FLAT_OUT, trials=trials))
 

@@ -213,6 +213,7 @@ class Desk(Controls):
         return action != "zoom" or self._has_room(ROOM_FOR_THREE)
 
     def action_dominant(self) -> None:
+        self.app.clear_notifications()  # the offer has been taken up
         self.action_show("inspector")
         self.query_one(InspectorPane).show_dominant()
 

@@ -36,5 +36,6 @@ class Typeahead:
 
 async def _caught_up(node: MessagePump) -> None:
     reached: asyncio.Future[None] = asyncio.Future()
-    if node._task and node.call_later(reached.set_result, None):
-        await asyncio.wait([reached, node._task], timeout=PATIENCE, return_when=asyncio.FIRST_COMPLETED)
+    closed = [node._task] if node._task else []  # the app has no task of its own
+    if node.call_later(reached.set_result, None):
+        await asyncio.wait([reached, *closed], timeout=PATIENCE, return_when=asyncio.FIRST_COMPLETED)

@@ -13,8 +13,8 @@ def test_a_bad_end_stops_the_process_and_keeps_the_run(ending, tmp_path):
     with Terminal(tmp_path, size=(80, 24), hang_up_signal=False) as terminal:
         terminal.wait_for("paused")
         terminal.type(b"\x1b[M \xe8\xe8\x1b[M#\xe8\xe8\xff")  # a click from an old terminal, and line noise
-        terminal.type("sss")
-        terminal.wait_for("Step 3")
+        terminal.type("T12\r")  # in one burst, ahead of the dialog that it fills in
+        terminal.wait_for("trial 12 ")
         if ending == "SIGTERM":
             terminal.process.terminate()
             terminal.wait_for("offers it back")
@@ -22,5 +22,5 @@ def test_a_bad_end_stops_the_process_and_keeps_the_run(ending, tmp_path):
             terminal.hang_up()
         assert terminal.process.wait(60) == 128 + (signal.SIGTERM if ending == "SIGTERM" else signal.SIGHUP)
     [run] = tmp_path.glob("saves/autosave/*.run.json")
-    assert Run.load(run).time == 3
+    assert Run.load(run).trials == 12
     assert len(list(tmp_path.glob("saves/autosave/*.lock"))) == 1

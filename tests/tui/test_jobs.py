@@ -54,7 +54,6 @@ async def test_run_into_domination_find_the_rule_and_see_when_it_took_over():
         onset = session.run.trials
         assert "taken over" in screen_text(pilot.app) and onset < 15000
         assert any("long-chain" in note.message for note in pilot.app._notifications)
-        pilot.app.clear_notifications()
 
         await pilot.press("D", "enter")
         await settle(pilot)

@@ -11,6 +11,8 @@ from worlds.model import World, binary, bits_for
 
 
 def noise_bits(world: World) -> int:
+    if not all(state.message.endswith("?") for state in world.states):
+        return 0
     return world.bits - max([1, *(len(state.message.rstrip("?")) for state in world.states)])
 
 
@@ -50,9 +52,8 @@ def with_spare_messages(world: World, wanted: int) -> tuple[World, list[str]]:
     """Messages that no state has, and the world with longer messages if there were too few."""
     noise = noise_bits(world)
     bits = world.bits - noise
-    needed = bits_for(len({state.message for state in world.states}) + wanted)
-    if needed > bits:
-        world, bits = resize(world, needed, noise), needed
     taken = {state.message for state in world.states}
-    every = (binary(number, bits) + "?" * noise for number in range(2**bits))
+    if (needed := bits_for(len(taken) + wanted)) > bits:
+        return with_spare_messages(resize(world, needed, noise), wanted)
+    every = (binary((len(taken) + step) % 2**bits, bits) + "?" * noise for step in range(2**bits))
     return world, list(islice((message for message in every if message not in taken), wanted))

@@ -116,6 +116,8 @@ class Scheme:
             }
             if len(own) < (len(own_messages) if encoding else len(world.states) / 2):
                 encoding, own_messages = candidate, own
+            if not own:
+                break
         route, every = corridor.route, None
         if world.segments and (first := world.segments[0].subgoals) and first[0] in route:
             every = route.index(first[0]) if world.segments[1:] else max(len(route) - 1, Corridor().subgoals)

@@ -108,6 +108,7 @@ def _theme(name: str, background: str, foreground: str, surface: str, panel: str
             "text-muted": ink(colours.muted),
             "block-cursor-foreground": ink(colours.cursor),
             "block-cursor-background": colours.cursor.bgcolor.name,
+            "block-cursor-blurred-background": colours.cursor.bgcolor.name,
             "input-selection-background": colours.cursor.bgcolor.name,
             "scrollbar": ink(colours.faint),
             "scrollbar-background": background,

@@ -79,3 +79,36 @@ async def test_panes_fill_the_room_that_there_is():
         await pilot.resize_terminal(80, 24)
         await pilot.press("2")
         assert shown() == ["monitor"]
+
+
+@pytest.mark.parametrize("no_color", [False, True])
+async def test_cursors_can_be_seen_with_few_colours_or_none(no_color, monkeypatch):
+    if no_color:
+        monkeypatch.setenv("NO_COLOR", "1")
+    async with workbench(settings=settings.Settings(theme="terminal")) as pilot:
+        for key, label in (("A", "flat"), ("colon", "Editor")):
+            await pilot.press(key)
+            lines = pilot.app.screen._compositor.render_strips()[4:]
+            segments = [segment for line in lines for segment in line if segment.text.strip()]
+            assert label in "".join(segment.text for segment in segments if segment.style.reverse)
+            inks = {segment.style.color.type.name for segment in segments if segment.style.color}
+            assert inks <= ({"DEFAULT"} if no_color else {"DEFAULT", "STANDARD"})
+            await pilot.press("escape")
+
+
+async def test_the_mouse_alone_picks_panes_runs_and_answers():
+    async with workbench() as pilot:
+
+        async def click(text, times=1):
+            y, line = next(row for row in enumerate(screen_text(pilot.app).splitlines()) if text in row[1])
+            await pilot.click(offset=(line.index(text), y), times=times)
+            await settle(pilot)
+
+        await click("Inspector")
+        assert pilot.app.desk.current == "inspector"
+        await click("s Step")
+        assert pilot.app.session.run.time == 1
+        await pilot.press("A")
+        await click("segmented")
+        await click("Restart")
+        assert pilot.app.session.run.setup.agent == "segmented"

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import ClassVar, Generic, TypeVar
 
-from rich.table import Table
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
+from textual.style import Style
 from textual.widgets import Input, OptionList, Static
 
 from tui.theme import palette
@@ -19,6 +21,7 @@ from worlds.errors import InputError
 from worlds.text import plain
 
 T = TypeVar("T")
+TEXT_WIDTH = 61  # inside the box, beside a scrollbar
 
 
 def whole_number(text: str, low: int, high: int = 10**12) -> int:
@@ -27,6 +30,14 @@ def whole_number(text: str, low: int, high: int = 10**12) -> int:
     if match is None or not low <= (value := int(re.sub(r"\D", "", text))) <= high:
         raise InputError(f"{text[:40]!r} should be a whole number from {low} to {high:,}.")
     return value
+
+
+class Options(OptionList):
+    def get_visual_style(self, *component_classes: str, partial: bool = False) -> Style:
+        # Textual drops `reverse` from a list's cursor, which then cannot be seen without colours.
+        style = super().get_visual_style(*component_classes, partial=partial)
+        is_cursor = "option-list--option-highlighted" in component_classes
+        return style + Style(reverse=True) if is_cursor and self.app.native_ansi_color else style
 
 
 class Dialog(ModalScreen[T | None]):
@@ -57,6 +68,7 @@ class Dialog(ModalScreen[T | None]):
         Input:ansi { text-style: underline; }
         OptionList, OptionList:focus {
             max-height: 16;
+            scrollbar-size-vertical: 1;
             background: transparent;
             background-tint: transparent;
         }
@@ -77,11 +89,15 @@ class Dialog(ModalScreen[T | None]):
     def content(self) -> ComposeResult:
         yield from ()
 
+    def dismiss(self, result: T | None = None) -> AwaitComplete:
+        # A double click answers twice, and the second answer would close the screen below.
+        return super().dismiss(result) if self.is_active else AwaitComplete()
+
     def action_cancel(self) -> None:
         self.dismiss(None)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
+        if not self.query_one("#box").region.contains_point(event.screen_offset):
             self.action_cancel()
 
 
@@ -129,19 +145,18 @@ class Choose(Dialog[T]):
         self._choices, self._current = choices, current
 
     def content(self) -> ComposeResult:
-        options = OptionList(*map(self._row, self._choices), compact=True)
+        options = Options(*map(self._row, self._choices), compact=True)
         values = [choice.value for choice in self._choices]
         options.highlighted = values.index(self._current) if self._current in values else 0
         yield options
 
-    def _row(self, choice: Choice[T]) -> Table:
-        colours = palette(self.app)
-        row = Table.grid()
-        row.add_column(width=4 if any(each.key for each in self._choices) else 1)
-        noted = [len(each.label) for each in self._choices if each.note]
-        row.add_column(width=min(max(noted), 32) + 2 if choice.note else None)
-        cells = (f" {choice.key}", colours.key), (choice.label, ""), (choice.note, "dim")
-        row.add_row(*(Text.assemble((plain(text), style)) for text, style in cells))
+    def _row(self, choice: Choice[T]) -> Text:
+        key = f" {choice.key}".ljust(4 if any(each.key for each in self._choices) else 1)
+        row = Text.assemble((key, palette(self.app).key), plain(choice.label))
+        if choice.note:
+            indent = len(key) + min(max(len(each.label) for each in self._choices if each.note), 30) + 2
+            row.pad_right(max(2, indent - row.cell_len))
+            row.append(("\n" + " " * indent).join(wrap(plain(choice.note), TEXT_WIDTH - indent)), "dim")
         return row
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -149,7 +164,7 @@ class Choose(Dialog[T]):
 
     def on_key(self, event: events.Key) -> None:
         for choice in self._choices:
-            if choice.key and choice.key == event.character and self.is_active:
+            if choice.key and choice.key == event.character:
                 event.stop()
                 self.dismiss(choice.value)
 

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList
 
-from tui.dialogs.basic import Choice, Dialog
+from tui.dialogs.basic import Choice, Dialog, Options
 from tui.theme import palette
 from worlds.text import plain
 
@@ -48,7 +48,7 @@ class Picker(Dialog[T]):
 
     def content(self) -> ComposeResult:
         self._input = Input(placeholder=self._placeholder, compact=True, select_on_focus=False)
-        self._options = OptionList(compact=True)
+        self._options = Options(compact=True)
         self._input.cursor_blink = self._options.can_focus = False
         yield from (self._input, self._options)
 
@@ -59,7 +59,7 @@ class Picker(Dialog[T]):
         colours = palette(self.app)
         self._choices = self._offer(self._input.value)[:MAX_SHOWN]
         keys = max((len(choice.key) + 2 for choice in self._choices if choice.key), default=0)
-        labels = min(max((len(choice.label) for choice in self._choices), default=0), 30)
+        labels = min(max((len(choice.label) for choice in self._choices), default=0), 24)
         self._options.set_options(
             Text.assemble(
                 (f" {choice.key:<{keys}}", colours.key),

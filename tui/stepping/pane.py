@@ -12,7 +12,7 @@ from tui.controls import Controls
 from tui.keys import hinted, key_for
 from tui.pane import Pane
 from tui.session import Session
-from tui.stepping.story import Story, fit, line
+from tui.stepping.story import Story, line
 from tui.theme import palette
 from tui.views import Change, RunView
 from tui.widgets.lines import Line, Scrolled
@@ -49,9 +49,8 @@ class StepText(Scrolled, can_focus=True):
         banner = [line((f" Stopped: {hit.text} ", colours.bad + Style(reverse=True)))] if hit else []
         seen = (run, width, height, self._all, hit, colours)
         if seen != self._told[0]:
-            room = None if self._all else height - len(banner)
-            sections = Story(run, run.step, colours, width, room).sections()
-            self._told = seen, banner + fit(sections, room, colours)
+            room = None if self._all else max(1, height - len(banner))
+            self._told = seen, banner + Story(run, run.step, colours, width, room).lines()
         self.length = len(self._told[1])
         return self.with_scrollbar([self._told[1][y] for y in self.in_sight()])
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from itertools import accumulate, zip_longest
 
 import numpy as np
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
+from tui.stepping.sections import Section, fit
 from tui.theme import Palette
 from tui.views import RunView, StepView
 from tui.widgets.lines import Line
@@ -21,6 +22,14 @@ from xcs_core.step import Event, EventKind, Update
 Part = str | tuple[str, Style]
 BOLD = Style(bold=True)
 BAR = 12
+STORY_WIDTH, LEAST_BESIDE = 75, 24  # with room for both, the match set stands beside the rest
+MATCH_COLUMNS = [  # field, heading, width, digits
+    ("numerosity", "num", 4, 4),
+    ("prediction", "predicts", 10, 4),
+    ("fitness", "fitness", 9, 3),
+    ("error", "error", 9, 3),
+    ("experience", "exp", 8, 4),
+]
 LONGEST_NAME = 24
 
 
@@ -29,37 +38,30 @@ def line(*parts: Part) -> Line:
     return [Segment(plain(text), style) for text, style in pairs]
 
 
-@dataclass
-class Section:
-    """`head` is always shown; `rows` come best first, and are cut short when room is."""
-
-    head: list[Line]
-    rows: list[Line] = field(default_factory=list)
-    length: int = 0  # how many rows there are in all
-    vital: bool = False  # its rows are given room first
-    places: list[int] | None = None  # the order in which rows are listed, if it is another
-
-
 class Story:
-    """With `most`, only so many rows of each section are written."""
+    """`most` is the height to fit; with None, every row is written."""
 
     def __init__(self, run: RunView, view: StepView, colours: Palette, width: int, most: int | None) -> None:
         self.run, self.view, self.step = run, view, view.step
-        self.colours, self.width, self.most = colours, width, most
-        self.room = max(16, width - 56)  # for a condition
+        self.colours, self.most = colours, most
+        wide = width - STORY_WIDTH - 2 >= LEAST_BESIDE + len(view.step.message)
+        self.width = max(STORY_WIDTH, width // 2) if wide else width
+        self.beside = width - self.width - 2 if wide else 0
+        self.room = max(16, self.width - 56)  # for a condition
 
-    def sections(self) -> list[Section]:
-        events = self.step.events
-        covered = [event for event in events if event.kind == EventKind.COVERED]
-        bred = any(event.kind == EventKind.PARENT for event in events)
-        title = " and ".join(name for name, so in (("Covering", covered), ("GA", bred)) if so) or "Rules"
-        return [
-            self._decision(),
-            self._prediction_array(),
-            *map(self._update, self.step.updates),
-            *([self._events(title, events)] if events else []),
-            self._match_set(),
-        ]
+    def lines(self) -> list[Line]:
+        events, height = self.step.events, self.most
+        kinds = {event.kind for event in events}
+        causes = {EventKind.COVERED: "Covering", EventKind.PARENT: "GA"}
+        title = " and ".join(name for kind, name in causes.items() if kind in kinds) or "Rules"
+        sections = [self._decision(), self._prediction_array(), *map(self._update, self.step.updates)]
+        sections += [self._events(title, events)] if events else []
+        if not self.beside:
+            return fit([*sections, self._match_set(self.width - 6)], height, self.colours)
+        left = fit(sections, height, self.colours)
+        right = fit([self._match_set(self.beside)], height, self.colours)
+        pairs = zip_longest(left, right, fillvalue=Line())
+        return [[*Segment.adjust_line_length(one, self.width), Segment("  "), *other] for one, other in pairs]
 
     # Words
 
@@ -124,13 +126,15 @@ class Story:
     def _prediction_array(self) -> Section:
         step, view, colours = self.step, self.view, self.colours
         actions = range(len(step.predictions))
-        names = max(len("Prediction array") - 2, *(cell_len(self._action(action)) for action in actions))
+        # Rules show an action by its number, so a name comes with it.
+        labels = [" ".join(dict.fromkeys((str(action), self._action(action)))) for action in actions]
+        names = max(len("Prediction array") - 2, *map(cell_len, labels))
         sizes = np.bincount(step.match_set.column("action"), minlength=len(actions))
         longest = float(np.nanmax(np.abs([*step.predictions, *view.payoffs, 1e-300])))
         columns = f"{'':{names - 14}}{'rules':>6}{'predicts':>10}{'true':>10}"
         rows = []
         for action in (shown := self._worth_showing()):
-            predicted, name = float(step.predictions[action]), self._action(action)
+            predicted, name = float(step.predictions[action]), labels[action]
             bar = "" if math.isnan(predicted) else "━" * round(BAR * abs(predicted) / longest)
             chosen = action == step.action
             rows.append(
@@ -141,7 +145,7 @@ class Story:
                     (f"{number(predicted):>10}", Style(bold=chosen)),
                     self._muted(f"{number(view.payoffs[action]):>10}"),
                     (" ✓ " if view.optimal[action] else "   ", colours.good),
-                    (f"{bar:{BAR}} " if self.width >= names + 62 else "", colours.nth(action)),
+                    (f"{bar:{BAR}} " if self.width >= names + 61 else "", colours.nth(action)),
                     *([self._why()] if chosen else []),
                 )
             )
@@ -201,7 +205,7 @@ class Story:
         # With long conditions, only the prediction has room for its old value.
         shifts = (
             ("prediction", 4, True),
-            *((name, 3, self.width >= width + 66) for name in ("error", "fitness")),
+            *((name, 3, self.width >= width + 64) for name in ("error", "fitness")),
         )
         names = "".join(f"{name:^{(digits + 5) * (1 + old) + 1}}" for name, digits, old in shifts)
         rows = [
@@ -214,7 +218,9 @@ class Story:
             for before, after in pairs
         ]
         columns = line(self._muted(f"{'num':>{width + 6}} {names}"))
-        return Section([self._heading(title, " ", *sums, was), columns], rows, len(update.before))
+        head = self._heading(title, " ", *sums)
+        head += line(was) if Segment.get_line_length(head + line(was)) <= self.width else []
+        return Section([head, columns], rows, len(update.before))
 
     def _own_update(self) -> Update | None:
         """The update of this step's own [A], which comes only at the end of a trial or a call."""
@@ -228,7 +234,7 @@ class Story:
         left = f"{number(was, digits):>{width}}" if old else ""
         return [self._muted(f"{left} {arrow} "), f"{number(now, digits):<{width}}"]
 
-    def _match_set(self) -> Section:
+    def _match_set(self, room: int) -> Section:
         """Grouped by action, with [A] first. When room is short, each group keeps its most numerous."""
         step, rules = self.step, self.step.match_set
         groups = np.where(rules.column("action") == step.action, -1, rules.column("action"))
@@ -238,38 +244,18 @@ class Story:
         shown = list(rules.take(order[places]))
         acting = set(step.action_set.column("id").tolist())
         width = self._rule_width(shown)
-        title = "Match set [M]"
-        names = f"{'num':>{width - 4}}{'predicts':>10}{'error':>9}{'fitness':>9}{'exp':>8}"
+        ends = accumulate(column[2] for column in MATCH_COLUMNS)
+        columns = [
+            c for c, end in zip(MATCH_COLUMNS, ends, strict=True) if end + width + 6 <= room
+        ] or MATCH_COLUMNS[:1]
+        names = "".join(f"{heading:>{size}}" for _, heading, size, _ in columns)
         rows = [
             line(
                 ("  [A] " if rule.id in acting else "      ", self.colours.nth(rule.action)),
                 *self._rule(rule, width),
-                f"{rule.numerosity:>4}{number(rule.prediction):>10}{number(rule.error, 3):>9}",
-                f"{number(rule.fitness, 3):>9}{rule.experience:>8}",
+                *(f"{number(getattr(rule, name), digits):>{size}}" for name, _, size, digits in columns),
             )
             for rule in shown
         ]
-        return Section([self._heading(title, self._muted(names))], rows, len(rules), places=places.tolist())
-
-
-def fit(sections: list[Section], height: int | None, colours: Palette) -> list[Line]:
-    """The sections, sharing out the height between their rows, with gaps between them if there is room."""
-    spare = math.inf if height is None else height - sum(len(section.head) for section in sections)
-    shares = [0] * len(sections)
-    gaps = spare >= min(sum(section.length for section in sections), 16) + len(sections) - 1
-    spare -= gaps * (len(sections) - 1)
-    # Each row has a turn: first rows, then the early rows of vital sections, then the rest in rounds.
-    turns = sorted(
-        (row > 0, not (section.vital and row < 6), row, n)
-        for n, section in enumerate(sections)
-        for row in range(len(section.rows))
-    )
-    for place, (later, _, _, n) in enumerate(turns):
-        shares[n] += not later or place < spare
-    lines: list[Line] = []
-    for section, share in zip(sections, shares, strict=True):
-        listed = sorted(range(share), key=section.places.__getitem__ if section.places else None)
-        lines += [Line()] * (gaps and bool(lines)) + section.head + [section.rows[row] for row in listed]
-        if share < section.length:
-            lines[-1] = [*lines[-1], Segment(f" +{section.length - share:,}", colours.muted)]
-    return lines
+        head = self._heading("Match set [M]", self._muted(" " * (width - 8) + names))
+        return Section([head], rows, len(rules), places=places.tolist())

@@ -1,0 +1,47 @@
+"""Sharing a pane's height between lists that may each be too long for it."""
+
+import math
+from dataclasses import dataclass, field
+
+from rich.segment import Segment
+
+from tui.theme import Palette
+from tui.widgets.lines import Line
+
+LONG = 9  # rows; a shorter list cannot spare a line to count those that it leaves out
+
+
+@dataclass
+class Section:
+    """`head` is always shown; `rows` come best first, and are cut short when room is."""
+
+    head: list[Line]
+    rows: list[Line] = field(default_factory=list)
+    length: int = 0  # how many rows there are in all
+    vital: bool = False  # its rows are given room first
+    places: list[int] | None = None  # the order in which rows are listed, if it is another
+
+
+def fit(sections: list[Section], height: int | None, colours: Palette) -> list[Line]:
+    """The sections, sharing out the height between their rows, with gaps between them if there is room."""
+    spare = math.inf if height is None else height - sum(len(section.head) for section in sections)
+    shares = [0] * len(sections)
+    gaps = spare >= min(sum(section.length for section in sections), 16) + len(sections) - 1
+    spare -= gaps * (len(sections) - 1)
+    # Each row has a turn: first rows, then the early rows of vital sections, then the rest in rounds.
+    turns = sorted(
+        (row > 0, not (section.vital and row < LONG - 1), row, n)
+        for n, section in enumerate(sections)
+        for row in range(len(section.rows))
+    )
+    for place, (later, _, _, n) in enumerate(turns):
+        shares[n] += not later or place < spare
+    lines: list[Line] = []
+    for section, share in zip(sections, shares, strict=True):
+        listed = sorted(range(share), key=section.places.__getitem__ if section.places else None)
+        lines += [Line()] * (gaps and bool(lines)) + section.head + [section.rows[row] for row in listed]
+        if LONG <= share < section.length:
+            lines[-1] = [Segment(f"  +{section.length - share + 1:,} more", colours.muted)]
+        elif share < section.length:
+            lines[-1] = [*lines[-1], Segment(f" +{section.length - share:,}", colours.muted)]
+    return lines

@@ -1,7 +1,9 @@
 """Moving a run from the keyboard, held against the same run made from Python."""
 
 import asyncio
+import re
 
+import pytest
 from msgspec.structs import replace
 
 from tests.tui.driving import answer, screen_text, settle, workbench
@@ -136,3 +138,16 @@ async def test_step_into_over_and_out_of_a_feudal_hierarchy():
         await pilot.press("P", "down", "enter")
         await settle(pilot)
         assert session.run.view.name == session.analysis.view.name == session.run.population_names[1]
+
+
+@pytest.mark.parametrize("name", ["multiplexer:135", "corridor:2"])
+async def test_the_step_view_says_which_action_set_learns(name):
+    async with workbench(name, size=(80, 60)) as pilot:
+        first = True
+        for _ in range(6):
+            await pilot.press("s")
+            await settle(pilot)
+            step, text = pilot.app.session.run.step.step, screen_text(pilot.app)
+            assert ("Update previous [A]" in text, "Update [A]" in text) == (not first, step.trial_ended)
+            assert step.message in re.sub(r"[│\s]", "", text)
+            first = step.trial_ended

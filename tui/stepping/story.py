@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import accumulate, zip_longest
+from textwrap import wrap
 
 import numpy as np
 from rich.cells import cell_len
@@ -15,7 +16,7 @@ from tui.views import RunView, StepView
 from tui.widgets.lines import Line
 from tui.widgets.rule_table import shortened
 from worlds.text import plain
-from xcs_core.numbers import counted, number
+from xcs_core.numbers import number
 from xcs_core.rules import Classifier
 from xcs_core.step import Event, EventKind, Update
 
@@ -47,7 +48,7 @@ class Story:
         wide = width - STORY_WIDTH - 2 >= LEAST_BESIDE + len(view.step.message)
         self.width = max(STORY_WIDTH, width // 2) if wide else width
         self.beside = width - self.width - 2 if wide else 0
-        self.room = max(16, self.width - 56)  # for a condition
+        self.room = max(16, self.width - 54)  # for a condition
 
     def lines(self) -> list[Line]:
         events, height = self.step.events, self.most
@@ -77,12 +78,16 @@ class Story:
     def _action(self, action: int) -> str:
         return self.view.problem.action_name(action)[:LONGEST_NAME]
 
+    def _condition(self, rule: Classifier) -> str:
+        condition = shortened(rule.condition, self.room)
+        return condition if len(condition) <= self.room else condition[: self.room - 1] + "…"
+
     def _rule(self, rule: Classifier, width: int = 0) -> list[Part]:
-        condition, action = shortened(rule.condition, self.room), f"→{rule.action}"
+        condition, action = self._condition(rule), f"→{rule.action}"
         return [condition, (action.ljust(width - len(condition)), self.colours.nth(rule.action))]
 
     def _rule_width(self, rules: Sequence[Classifier]) -> int:
-        return max([8, *(len(shortened(r.condition, self.room)) + len(str(r.action)) + 2 for r in rules)])
+        return max([8, *(len(self._condition(r)) + len(str(r.action)) + 2 for r in rules)])
 
     def _of(self, population: int) -> str:
         names = self.run.population_names
@@ -93,7 +98,11 @@ class Story:
     def _decision(self) -> Section:
         step, colours = self.step, self.colours
         phase = ("explore", colours.warning) if step.exploring else ("exploit", colours.accent)
-        head = [self._heading(f"Step {step.time:,}", phase, self._muted("  message "), (step.message, BOLD))]
+        head = [self._heading(f"Step {step.time:,}", phase, self._muted("  message "))]
+        if Segment.get_line_length(head[0]) + len(step.message) <= self.width:
+            head[0] += line((step.message, BOLD))
+        else:
+            head += [line((part, BOLD)) for part in wrap(step.message, self.width - 1)]
         if len(self.run.population_names) > 1:
             head += [self._call(depth) for depth in range(len(step.stack))]
         move = [self._muted("In state "), self._state(step.state), self._muted(" action ")]
@@ -120,7 +129,7 @@ class Story:
             self._muted("call stack " if depth == 0 else " " * (9 + 2 * depth) + "└ "),
             (name, self.colours.accent + BOLD) if deciding else name,
             *goal,
-            self._muted(f", after {counted(call.steps, 'decision')}"),
+            self._muted(f", decision {call.steps:,}"),
         )
 
     def _prediction_array(self) -> Section:
@@ -225,8 +234,8 @@ class Story:
     def _own_update(self) -> Update | None:
         """The update of this step's own [A], which comes only at the end of a trial or a call."""
         own = [update for update in self.step.updates if update.population == self.step.population]
-        has_previous = self.step.stack[-1].steps > 0
-        return own[-1] if len(own) > has_previous else None
+        is_first = self.step.stack[-1].steps == 1
+        return own[-1] if own and (is_first or len(own) > 1 or own[-1].next_best is None) else None
 
     def _shift(self, before: Classifier, after: Classifier, name: str, digits: int, old: bool) -> list[Part]:
         was, now, width = getattr(before, name), getattr(after, name), digits + 4

@@ -31,7 +31,7 @@ def _sorted_column(display: Display) -> object:
 
 
 def _editor_cursor(display: Display) -> object:
-    return re.findall(r"[Ss]tate \w+", "".join(map(display.line, range(12, 14))))[:1]
+    return re.findall(r"state \S+", "".join(map(display.line, range(12, 14))))[:1]
 
 
 # Changing panes, sorting the rules, and moving about the world.
@@ -60,16 +60,16 @@ def _key_delays(terminal: Terminal) -> tuple[list[float], list[float]]:
     )[1:]
     firsts = [bisect_left(times, when) for when, _ in typed]
     waiting: dict[int, object] = {}  # the keys that have yet to show, with their signs as they were
-    delays: tuple[list[float], list[float]] = [], []
+    shown: dict[int, int] = {}  # for the others, the piece of the record that showed them
     for place, display in terminal.replay():
         for key in [key for key, before in waiting.items() if typed[key][1](display) != before]:
             del waiting[key]
-            for kind, clock in zip(delays, (times, arrivals), strict=True):
-                kind.append(1000 * (clock[place] - typed[key][0]))
+            shown[key] = place
         waiting |= {key: typed[key][1](display) for key, first in enumerate(firsts) if first == place + 1}
-    if len(delays[0]) != KEYS:
-        raise RuntimeError(f"Only {len(delays[0])} of {KEYS} keys showed:\n{terminal.display}")
-    return delays
+    if len(shown) != KEYS:
+        raise RuntimeError(f"Only {len(shown)} of {KEYS} keys showed:\n{terminal.display}")
+    here, far = ([1000 * (clock[shown[key]] - typed[key][0]) for key in range(KEYS)] for clock in (times, arrivals))
+    return here, far
 
 
 def _p95(name: str, delays: list[float], target: str = "under 50") -> Figure:
@@ -121,7 +121,7 @@ def _share_of_headless_speed(folder: Path, trials: int = 250_000) -> Figure:
 
 
 def _many_rules(folder: Path) -> Iterator[Figure]:
-    run = Run("multiplexer:37", "butz-wilson", population_size=21_000)
+    run = Run("multiplexer:70", "butz-wilson", population_size=22_000)
     while len(run.rules()) < 20_000:
         run.run(1000)
     run.save(folder / "large.json")
@@ -129,7 +129,8 @@ def _many_rules(folder: Path) -> Iterator[Figure]:
         _flat_out(terminal)
         delays = _key_delays(terminal)[0]
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{terminal.process.pid}/status").read_text())
-    assert peak
+        rules = re.search(r"([\d,]+) rules", terminal.display.line(38))
+    assert peak and rules and int(rules[1].replace(",", "")) >= 20_000, "the population shrank as it learnt"
     yield _p95("flat out with 20,000 rules", delays)
     yield Figure("Peak memory with 20,000 rules", int(peak[1]) * 1024 / 1e6, "MB", "under 500")
 

@@ -1,10 +1,12 @@
 """The bottom line: the keys that matter just now. Each can be clicked."""
 
+from functools import cache
+
 from rich.style import Style
 from rich.text import Text
-from textual.binding import ActiveBinding
+from textual.binding import ActiveBinding, Binding
 
-from tui.keys import GLOBAL_GROUPS, declared, group_of, keys_of
+from tui.keys import GLOBAL_GROUPS, group_of, spell
 from tui.theme import palette
 from tui.widgets.lines import Line, Lines
 
@@ -33,9 +35,11 @@ class Hints(Lines):
         return [list(line.append(end).render(self.app.console))]
 
     def _hint(self, active: ActiveBinding) -> Text:
-        binding = declared([type(active.node)]).get(active.binding.id or "", active.binding)
-        click = Style(meta={"@click": f"app.simulate_key({active.binding.key!r})"})
-        key = (keys_of(self.app, binding)[0], palette(self.app).key)
-        hint = Text.assemble(" ", key, " ", binding.description, " ")
-        hint.stylize(click)
-        return hint
+        return _hint(active.binding, palette(self.app).key)
+
+
+@cache
+def _hint(binding: Binding, look: Style) -> Text:
+    hint = Text.assemble(" ", (binding.key_display or spell(binding.key)[0], look), f" {binding.description} ")
+    hint.stylize(Style(meta={"@click": f"app.simulate_key({binding.key!r})"}))
+    return hint

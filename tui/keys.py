@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -63,6 +64,7 @@ def split_keys(keys: str) -> list[str]:
     return [binding.key for binding in Binding.make_bindings([Binding(keys, "")])]
 
 
+@cache
 def spell(keys: str) -> list[str]:
     """Each key of a binding, as it is written on the keyboard."""
     parts = (key.rpartition("+") for key in split_keys(keys))

@@ -68,7 +68,9 @@ def _key_delays(terminal: Terminal) -> tuple[list[float], list[float]]:
         waiting |= {key: typed[key][1](display) for key, first in enumerate(firsts) if first == place + 1}
     if len(shown) != KEYS:
         raise RuntimeError(f"Only {len(shown)} of {KEYS} keys showed:\n{terminal.display}")
-    here, far = ([1000 * (clock[shown[key]] - typed[key][0]) for key in range(KEYS)] for clock in (times, arrivals))
+    here, far = (
+        [1000 * (clock[shown[key]] - typed[key][0]) for key in range(KEYS)] for clock in (times, arrivals)
+    )
     return here, far
 
 

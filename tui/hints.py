@@ -40,6 +40,8 @@ class Hints(Lines):
 
 @cache
 def _hint(binding: Binding, look: Style) -> Text:
-    hint = Text.assemble(" ", (binding.key_display or spell(binding.key)[0], look), f" {binding.description} ")
+    hint = Text.assemble(
+        " ", (binding.key_display or spell(binding.key)[0], look), f" {binding.description} "
+    )
     hint.stylize(Style(meta={"@click": f"app.simulate_key({binding.key!r})"}))
     return hint

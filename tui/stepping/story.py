@@ -23,7 +23,7 @@ from xcs_core.step import Event, EventKind, Update
 Part = str | tuple[str, Style]
 BOLD = Style(bold=True)
 BAR = 12
-STORY_WIDTH, LEAST_BESIDE = 75, 24  # with room for both, the match set stands beside the rest
+STORY_WIDTH, LEAST_BESIDE = 76, 23  # with room for both, the match set stands beside the rest
 MATCH_COLUMNS = [  # field, heading, width, digits
     ("numerosity", "num", 4, 4),
     ("prediction", "predicts", 10, 4),
@@ -214,19 +214,19 @@ class Story:
         # With long conditions, only the prediction has room for its old value.
         shifts = (
             ("prediction", 4, True),
-            *((name, 3, self.width >= width + 64) for name in ("error", "fitness")),
+            *((name, 3, self.width >= width + 66) for name in ("error", "fitness")),
         )
-        names = "".join(f"{name:^{(digits + 5) * (1 + old) + 1}}" for name, digits, old in shifts)
+        names = "".join(f"{name:^{(digits + 5) * (1 + old) + 1 + old}}" for name, digits, old in shifts)
         rows = [
             line(
                 "  ",
                 *self._rule(before, width),
-                f"{before.numerosity:>4} ",
+                f"{before.numerosity:>4}",
                 *(part for shift in shifts for part in self._shift(before, after, *shift)),
             )
             for before, after in pairs
         ]
-        columns = line(self._muted(f"{'num':>{width + 6}} {names}"))
+        columns = line(self._muted(f"{'num':>{width + 6}}{names}"))
         head = self._heading(title, " ", *sums)
         head += line(was) if Segment.get_line_length(head + line(was)) <= self.width else []
         return Section([head, columns], rows, len(update.before))
@@ -240,7 +240,7 @@ class Story:
     def _shift(self, before: Classifier, after: Classifier, name: str, digits: int, old: bool) -> list[Part]:
         was, now, width = getattr(before, name), getattr(after, name), digits + 4
         arrow = "↗" if now > was else "↘" if now < was else "="
-        left = f"{number(was, digits):>{width}}" if old else ""
+        left = f" {number(was, digits):>{width}}" if old else ""
         return [self._muted(f"{left} {arrow} "), f"{number(now, digits):<{width}}"]
 
     def _match_set(self, room: int) -> Section:

@@ -14,7 +14,7 @@ from tui.dialogs.basic import whole_number
 from tui.keys import command, hinted, key_for
 from tui.runner import FLAT_OUT, SPEEDS, WATCHABLE, Stint
 from tui.session import Session
-from tui.views import Setup
+from tui.views import Change, Setup
 from xcs_core.breakpoints import Breakpoints
 from xcs_core.numbers import counted
 from xcs_core.parameters import AGENTS, PRESETS
@@ -58,6 +58,7 @@ class Controls(Screen[None]):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self._unapplied: Setup | None = None
         self._cruise = WATCHABLE  # the speed to come back to from flat out
 
     def reveal(self, name: str) -> None:
@@ -160,16 +161,24 @@ class Controls(Screen[None]):
 
     async def _change_setup(self, setup: Setup | None) -> None:
         session, was_running = self.session, self.session.running
-        if setup and setup != session.setup:
-            session.pause()
-            if await self._update_run(setup) and was_running:
-                session.go()
+        self._unapplied = None
+        if setup is None or setup == session.setup:
+            return
+        session.pause()
+        if session.run is None and not session.notice:
+            session.setup = setup  # for when the world can run
+            session.publish(Change.STATUS)
+        elif not await self._update_run(setup):
+            self._unapplied = setup
+            self.notify(f"Not applied. {key_for(self.app, 'setup.parameters')} brings your changes back.")
+        elif was_running:
+            session.go()
 
     @work
     async def action_parameters(self) -> None:
         from tui.parameters import ParameterForm
 
-        form = ParameterForm(self.session.setup, self.session.world)
+        form = ParameterForm(self._unapplied or self.session.setup, self.session.world)
         await self._change_setup(await self.app.push_screen_wait(form))
 
     @work

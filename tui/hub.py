@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from typing import TypeVar
 
 from tui.views import Change
@@ -9,6 +10,7 @@ from tui.worker import Worker
 
 T = TypeVar("T")
 Outcome = asyncio.Task[bool]  # whether a request succeeded; if not, the user has been told why
+NOTICEABLE = 0.3  # seconds
 
 
 def _raise(error: BaseException) -> None:
@@ -19,6 +21,7 @@ class Hub:
     def __init__(self) -> None:
         self.listeners: list[Callable[[Change], None]] = []
         self.report: Callable[[BaseException], None] = _raise
+        self.notice = ""  # what the user is waiting for
         self._tasks: set[Outcome] = set()
         self._clerk = Worker("files")
 
@@ -49,6 +52,19 @@ class Hub:
     async def aside(self, job: Callable[[], T]) -> T:
         """Read or write a file, away from both the interface and the engine."""
         return await self._clerk.do(job)
+
+    async def patiently(self, job: Future[T], notice: str) -> T:
+        """Wait for a worker's job, and say so if it is slow."""
+        done = asyncio.wrap_future(job)
+        try:
+            if not (await asyncio.wait([done], timeout=NOTICEABLE))[0] and not self.notice:
+                self.notice = notice
+                self.publish(Change.STATUS)
+            return await done
+        finally:
+            if self.notice:
+                self.notice = ""
+                self.publish(Change.STATUS)
 
     async def settled(self) -> None:
         """Wait until every request is done and shown. A run with no end must be paused first."""

@@ -58,7 +58,10 @@ async def save(app: App[Any], session: Session, rename: bool) -> None:
         Choice("world", "The world", "w", f"to {home}" if home and not rename else "its states and edges")
     ]
     if session.run:
-        choices.append(Choice("snapshot", "A snapshot", "s", "the whole run, to resume later"))
+        note = (
+            "the run, in the world before the edits" if session.world_is_ahead else "the whole run, to resume"
+        )
+        choices.append(Choice("snapshot", "A snapshot", "s", note))
     if rename:
         choices.append(Choice("dot", "The graph", "g", "as Graphviz DOT"))
         choices.append(Choice("svg", "The screen", "p", "as an SVG picture"))

@@ -44,6 +44,17 @@ def _without_layout(world: World) -> World:
     return replace(world, name="", states=tuple(replace(state, position=None) for state in world.states))
 
 
+def _carried_over(breakpoints: Breakpoints, old: RunView, new: RunView) -> Breakpoints | None:
+    """Breakpoints hold places in lists, which an edit or another agent may change."""
+    state, population = breakpoints.state, breakpoints.population
+    carried = dataclasses.replace(
+        breakpoints,
+        state=None if state is None else new.world.index.get(old.world.states[state].id),
+        population=population if new.population_names == old.population_names else None,
+    )
+    return None if carried == Breakpoints() else carried
+
+
 class Session(Document):
     def __init__(self, world: World, setup: Setup | None = None, path: Path | None = None) -> None:
         super().__init__(world, path)
@@ -58,7 +69,6 @@ class Session(Document):
         self.stint: Stint | None = None
         self.hit: Hit | None = None  # why it last stopped
         self.rate = 0.0  # measured moves a second
-        self.notice = ""  # what the user is waiting for
         self.earlier: Run | None = None  # the run that the present one replaced
         self.runner = Runner()
         self.first_frame = Event()  # importing the engine any sooner would delay it
@@ -167,15 +177,11 @@ class Session(Document):
 
     def _adopt(self, make: Callable[[], Run | None], afterwards: Callable[[], None]) -> Outcome:
         self.pause()
-        adopted = self.runner.submit(lambda: self.runner.adopt(make()))
+        runner = self.runner
+        adopted = runner.submit(lambda: (runner.adopt(make()), runner.view(self.population, sample=False)))
 
         async def work() -> None:
-            try:
-                earlier = await asyncio.wrap_future(adopted)
-                view = await self._take_view()
-            finally:
-                self.notice = ""
-                self.publish(Change.STATUS)
+            earlier, view = await self.patiently(adopted, "preparing the run…")
             if earlier and earlier.time:
                 self.earlier = earlier
             self.hit = self.rule = self.analysis = None
@@ -206,6 +212,8 @@ class Session(Document):
         self.speed, self.breakpoints = speed, breakpoints
         if self.stint and self.stint.trials is None and not self.stint.one_trial:
             self.go()
+        elif self.stint:
+            self.stint.breakpoints = breakpoints
         self.publish(Change.STATUS)
 
     def step(self) -> Outcome:
@@ -232,7 +240,7 @@ class Session(Document):
         moved = self.runner.submit(lambda: self.runner.move(move))
 
         async def work() -> None:
-            await asyncio.wrap_future(moved)
+            await self.patiently(moved, "working…")
             await self._refresh()
             if editing:
                 self._take_suggested_segments()
@@ -254,8 +262,10 @@ class Session(Document):
             await self._refresh(sample=sample)
         if self.stint is stint:
             self.stint = None
-        self.hit = ended.result()
-        await self._refresh(Change.STOPPED if self.hit else Change.NOTHING)
+        try:
+            self.hit = ended.result()
+        finally:
+            await self._refresh(Change.STOPPED if self.hit else Change.NOTHING)
 
     # Selection
 
@@ -290,13 +300,12 @@ class Session(Document):
 
     # Views
 
-    async def _take_view(self, sample: bool = False) -> RunView | None:
-        return await self.runner.do(lambda: self.runner.view(self.population, sample))
-
     async def _refresh(self, also: Change = Change.NOTHING, sample: bool = False) -> None:
-        self._show(await self._take_view(sample), also)
+        self._show(await self.runner.do(lambda: self.runner.view(self.population, sample)), also)
 
     def _show(self, run: RunView | None, also: Change) -> None:
+        if run and self.run and self.breakpoints:
+            self.breakpoints = _carried_over(self.breakpoints, self.run, run)
         if run and self.run and run.world is not self.run.world and run.serial == self.run.serial:
             # The run has crossed an edit, in either direction. Unless it has news, the editor follows.
             followed, self.run = not self.world_is_ahead, run

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from msgspec.structs import replace
 
 from tests.tui.driving import answer, screen_text, settle, workbench
@@ -127,6 +128,19 @@ async def test_work_is_offered_back_only_once_its_workbench_is_gone(tmp_path):
         [kept] = pilot.app.autosave.finish(clean=True)
         assert Run.load(kept).trials == 20 and claim_orphan() is None
         assert len(list(folder().iterdir())) == KEPT_RUNS
+
+
+async def test_a_crash_leaves_the_work_to_be_offered_back(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        async with workbench(trials=7, folder=tmp_path) as pilot:
+            rename(pilot.app.session, "edited")
+            await pilot.app.session.open_run(lambda: 1 / 0)
+            await pilot.app._exception_event.wait()
+            pilot.app.autosave.finish(clean=pilot.app.quit_by_user)
+            slot = claim_orphan()
+            kept = Run.load(slot.run).trials, load_world(slot.world).name
+            slot.release()
+    assert kept == (7, "edited")
 
 
 async def test_names_stay_text_on_screen_and_in_files():

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from tests.tui.driving import answer, screen_text, settle, workbench
 from tui.runner import FLAT_OUT, SPEEDS
 from tui.views import Change
-from xcs_core import Run
+from worlds import load_world
+from xcs_core import Breakpoints, Run
 
 
 def rules_after(world="corridor:5", **budget):
@@ -151,3 +152,17 @@ async def test_the_step_view_says_which_action_set_learns(name):
             assert ("Update previous [A]" in text, "Update [A]" in text) == (not first, step.trial_ended)
             assert step.message in re.sub(r"[│\s]", "", text)
             first = step.trial_ended
+
+
+async def test_a_breakpoint_stays_on_its_state_through_edits():
+    async with workbench() as pilot:
+        session, world = pilot.app.session, pilot.app.session.world
+        session.set_pace(FLAT_OUT, Breakpoints(state=world.index["3"]))
+        session.edit(replace(world, states=world.states[::-1]))
+        await pilot.press("space")
+        await settle(pilot)
+        assert session.run.world.states[session.run.state].id == "3"
+        session.edit(load_world("corridor:1"))
+        await pilot.press("R")
+        await settle(pilot)
+        assert session.breakpoints is None

@@ -145,7 +145,7 @@ class Legend:
         if (run := session.run) is None:
             return Text()
         if session.world_is_ahead:
-            return Text("Edited since the run began.  ", muted)
+            return Text("Edited since the run began.  " if run.time else "", muted)
         goals = [run.world.states[call.subgoal].id for call in run.stack if call.subgoal is not None]
         heading = f", heading for ⚑ {shortened(goals[-1], 16)}" if goals else ""
         return Text.assemble(("●", self.palette.warning), (f" is the agent{heading}.  ", muted))

@@ -150,7 +150,8 @@ async def test_every_view_of_every_population_of_a_hierarchy():
     setup = Setup(agent="feudal", parameters=configure(population_size=100))
     async with workbench("corridor:10", (160, 48), setup) as pilot:
         await train(pilot, 20)
-        await after(pilot, "3", "z", "c", "n", "v")
+        await after(pilot, "3", "z", "c", "n")
+        await after(pilot, "v")
         for place in range(3):
             own = pilot.app.session.runner.timeline.run.rules(place)
             assert np.array_equal(table(pilot).rules.table, own.table)

@@ -6,12 +6,13 @@ from rich.style import Style
 from rich.text import Text
 from textual.binding import ActiveBinding, Binding
 
-from tui.keys import GLOBAL_GROUPS, group_of, spell
+from tui.keys import group_of, spell
 from tui.theme import palette
 from tui.widgets.lines import Line, Lines
 
 ALWAYS = ("run.toggle", "run.step")
 LAST = ("view.help", "view.quit")
+RANKS = {"run": 1, "view": 2, "setup": 3, "file": 4}  # after the pane's own keys
 
 
 class Hints(Lines):
@@ -26,7 +27,7 @@ class Hints(Lines):
             if active.binding.show and active.enabled:
                 shown.setdefault(active.binding.id or active.binding.action, active)
         first, last = ([shown.pop(name) for name in names if name in shown] for names in (ALWAYS, LAST))
-        others = sorted(shown.values(), key=lambda active: group_of(active.binding) in GLOBAL_GROUPS)
+        others = sorted(shown.values(), key=lambda active: RANKS.get(group_of(active.binding), 0))
         line, end = Text(no_wrap=True), Text().join(map(self._hint, last))
         for hint in map(self._hint, first + others):
             if line.cell_len + hint.cell_len + end.cell_len <= width:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from textwrap import wrap
 from typing import ClassVar, Generic, TypeVar
 
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
@@ -13,6 +14,7 @@ from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
+from textual.strip import Strip
 from textual.style import Style
 from textual.widgets import Input, OptionList, Static
 
@@ -48,8 +50,7 @@ class Dialog(ModalScreen[T | None]):
     DEFAULT_CSS = """
     Dialog {
         align: center middle;
-        background: $background 60%;
-        &:ansi { background: transparent; }
+        background: $background;
         & > #box {
             width: 68;
             max-width: 100%;
@@ -78,8 +79,19 @@ class Dialog(ModalScreen[T | None]):
     def __init__(self, title: str, text: str = "") -> None:
         super().__init__()
         self._heading, self._text = title, text
+        self._backdrop: list[str] = []
+
+    def render_line(self, y: int) -> Strip:
+        # A still, faint copy of the screen below. A live one would be painted in full for every frame.
+        text, style = (
+            self._backdrop[y] if y < len(self._backdrop) else "",
+            self.rich_style + palette(self.app).faint,
+        )
+        return Strip([Segment(text, style)]).adjust_cell_length(self.size.width, style)
 
     def compose(self) -> ComposeResult:
+        below = self.app.screen_stack[self.app.screen_stack.index(self) - 1]
+        self._backdrop = [strip.text for strip in below._compositor.render_strips()]
         with Vertical(id="box") as box:
             box.border_title, box.border_subtitle = Text(plain(self._heading)), Text(self.HINT)
             if self._text:

@@ -18,6 +18,7 @@ from xcs_core import Run
 
 SLOW_LINE = 125_000  # bytes a second
 KEYS = 60
+DIALOGS = [("?", "Help: "), (":", "Commands ─"), ("T", "how many"), ("B", "Stop when"), ("p", "Learner")]
 RIGHT, LEFT = "\x1b[C", "\x1b[D"
 Sign = Callable[[Display], object]  # a part of the screen that the key changes, and nothing else does
 
@@ -50,7 +51,7 @@ def _key_delays(terminal: Terminal) -> tuple[list[float], list[float]]:
     chance, typed = random.Random(0), []
     for key, sign in islice(cycle(SCRIPT), KEYS):
         typed.append((terminal.type(key), sign))
-        terminal.listen(chance.uniform(0.12, 0.2))
+        terminal.listen(chance.uniform(0.1, 0.17))
     terminal.listen(0.5)
     times = [time for time, _ in terminal.record]
     arrivals = list(
@@ -74,6 +75,15 @@ def _key_delays(terminal: Terminal) -> tuple[list[float], list[float]]:
     return here, far
 
 
+def _dialog_delay(terminal: Terminal, key: str, title: str) -> float:
+    typed = terminal.type(key)
+    terminal.listen(0.25)
+    shown = terminal.wait_for(title)
+    terminal.type("\x1b")
+    terminal.wait_for(lambda display: title not in str(display))
+    return 1000 * (shown - typed)
+
+
 def _p95(name: str, delays: list[float], target: str = "under 50") -> Figure:
     note = f"median {statistics.median(delays):.0f}, worst {max(delays):.0f}, of {len(delays)} keys"
     return Figure(f"Key to screen, p95, {name}", float(np.percentile(delays, 95)), "ms", target, note)
@@ -95,7 +105,7 @@ def _default_world(folder: Path) -> Iterator[Figure]:
     with Terminal(folder) as terminal:
         terminal.wait_for("paused")
         terminal.type(" ")
-        yield Figure("Sent while running", terminal.listen(5) / 5000, "kB/s", "at most 30")
+        yield Figure("Sent while running", terminal.listen(4) / 4000, "kB/s", "at most 30")
         terminal.type(" ")
         terminal.listen(0.5)
         yield Figure("Sent while paused", terminal.listen(1.5), "bytes", "none")
@@ -103,11 +113,14 @@ def _default_world(folder: Path) -> Iterator[Figure]:
         terminal.listen(0.5)
         yield Figure("Sent flat out", terminal.listen(2) / 2000, "kB/s", "at most 30")
         here, far = _key_delays(terminal)
+        dialogs = [_dialog_delay(terminal, *dialog) for dialog in DIALOGS * 2]
     yield _p95("flat out", here)
     yield _p95("flat out, at 1 Mbit/s", far, "under 200")
+    note = f"slowest {max(dialogs):.0f}; help, palette, N trials, breakpoints and parameters, twice each"
+    yield Figure("Opening a dialog, median, flat out", statistics.median(dialogs), "ms", note=note)
 
 
-def _share_of_headless_speed(folder: Path, trials: int = 250_000) -> Figure:
+def _share_of_headless_speed(folder: Path, trials: int = 200_000) -> Figure:
     run, began = Run("corridor:10"), monotonic()
     run.run(trials)
     headless = monotonic() - began

@@ -139,9 +139,10 @@ class Workbench(App[InputError | None]):
         super()._display(screen, renderable)
 
     def _frame_delay(self) -> float:
-        """The run's next frame waits for the line, and for the answer to a key."""
+        """The run's next frame waits for the line, for the answer to a key, and while the desk is covered."""
         stalled = isinstance(self._driver, Terminal) and self._driver.backlog > 0
-        return max(self.wire.debt(), 0.02 * stalled, self._typed_at + KEY_FIRST - monotonic())
+        held = stalled or not self.desk.is_active
+        return max(self.wire.debt(), 0.03 * held, self._typed_at + KEY_FIRST - monotonic())
 
     def on_resize(self) -> None:
         self.action_redraw()

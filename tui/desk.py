@@ -180,6 +180,9 @@ class Desk(Controls):
     def on_resize(self) -> None:
         self._arrange()
 
+    def on_screen_resume(self) -> None:
+        self._arrange()  # the terminal may have been resized under a dialog
+
     def on_descendant_focus(self) -> None:
         for name, pane in self.panes.items():
             if self.focused and pane in self.focused.ancestors_with_self:

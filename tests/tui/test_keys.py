@@ -76,9 +76,10 @@ async def test_panes_fill_the_room_that_there_is():
         assert shown() == ["editor", "monitor", "inspector"]
         await pilot.press("s")
         assert shown() == ["editor", "step"]
+        await pilot.press("question_mark")
         await pilot.resize_terminal(80, 24)
-        await pilot.press("2")
-        assert shown() == ["monitor"]
+        await pilot.press("escape")
+        assert shown() == ["step"]
 
 
 @pytest.mark.parametrize("no_color", [False, True])

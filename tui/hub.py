@@ -1,9 +1,9 @@
 """How requests are carried out and their results announced, on the interface's thread."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tui.views import Change
 from tui.worker import Worker
@@ -22,7 +22,7 @@ class Hub:
         self.listeners: list[Callable[[Change], None]] = []
         self.report: Callable[[BaseException], None] = _raise
         self.notice = ""  # what the user is waiting for
-        self._tasks: set[Outcome] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
         self._clerk = Worker("files")
 
     @property
@@ -44,14 +44,17 @@ class Hub:
                 return False
             return True
 
-        task = asyncio.create_task(guarded())
+        return self._track(guarded())
+
+    def _track(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
 
     async def aside(self, job: Callable[[], T]) -> T:
         """Read or write a file, away from both the interface and the engine."""
-        return await self._clerk.do(job)
+        return await self._track(self._clerk.do(job))
 
     async def patiently(self, job: Future[T], notice: str) -> T:
         """Wait for a worker's job, and say so if it is slow."""
@@ -69,7 +72,7 @@ class Hub:
     async def settled(self) -> None:
         """Wait until every request is done and shown. A run with no end must be paused first."""
         while self._tasks:
-            await asyncio.gather(*self._tasks)
+            await asyncio.wait(self._tasks)
             await asyncio.sleep(0)
 
     def close(self) -> None:

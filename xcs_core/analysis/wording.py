@@ -36,19 +36,25 @@ def some_states(count: int, total: int) -> str:
     return "every state" if count == total else f"{count:,} of {total:,} states"
 
 
+@lru_cache(2**14)
+def _name_and_successor(state_id: str) -> tuple[str, str | None]:
+    name = shortened(plain(state_id), 24)
+    name = f"({name})" if "," in name else name
+    numbered = _NUMBERED.fullmatch(name)
+    return name, f"{numbered[1]}{int(numbered[2]) + 1}" if numbered else None
+
+
 def state_list(world: World, states: Iterable[int], most: int = 6) -> str:
     """state 3; states 0–7, 9 and 12; states a, b and 20 more."""
     runs: list[list[str]] = []
     following = None
     for state in sorted(states):
-        name = shortened(plain(world.states[state].id), 24)
-        name = f"({name})" if "," in name else name
+        name, successor = _name_and_successor(world.states[state].id)
         if name == following:
             runs[-1].append(name)
         else:
             runs.append([name])
-        numbered = _NUMBERED.fullmatch(name)
-        following = numbered and f"{numbered[1]}{int(numbered[2]) + 1}"
+        following = successor
     if not runs:
         return "no state"
     runs = [part for run in runs for part in ([run] if len(run) > 2 else [[name] for name in run])]

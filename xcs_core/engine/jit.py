@@ -1,43 +1,99 @@
 """How the engine's functions are compiled and cached."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast, get_type_hints
 
-import numba
+from numba import config, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 
 from xcs_core.engine import cache_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # The engine allocates nothing, so it needs no reference counting (`_nrt`).
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _entry_points: list[Any] = []
+
+
+@contextmanager
+def _configured(name: str, value: object) -> Iterator[None]:
+    """Numba's settings are global, and the program's other compiled code must keep its own."""
+    with global_compiler_lock:
+        usual = getattr(config, name)
+        setattr(config, name, value)
+        try:
+            yield
+        finally:
+            setattr(config, name, usual)
+
+
+class _Unbuilt(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into its callers, so is optimised and assembled once, with the last."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Lowering(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.flags.no_compile = True
+        self.state.library = _Unbuilt(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _Inner(CPUDispatcher):  # type: ignore[misc]
+    """Left to itself, numba builds each function's whole call tree again for each caller above it."""
+
+    def __init__(self, function: Any, inline: bool) -> None:
+        options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": inline}
+        super().__init__(function, {}, options, pipeline_class=_Lowering)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # One version of each function, not one for each width of integer and each constant passed.
+        plain = [types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind) for kind in args]
+        return super().get_call_template(plain, kws)
+
+    def add_overload(self, result: Any) -> None:
+        name = object()  # numba finds a function by its Python entry point, and these have none
+        self.targetctx.insert_user_function(name, result.fndesc, [result.library])
+        self.overloads[tuple(result.signature.args)] = result._replace(entry_point=name)
+
+
+class _EntryPoint(CPUDispatcher):  # type: ignore[misc]
+    def compile(self, signature: Any) -> Any:
+        # Loops here are a few turns long. Vectorised, they are many times the size and no faster.
+        with _configured("LOOP_VECTORIZE", False):
+            return super().compile(signature)
 
 
 def compiled(function: F) -> F:
     """A function that only compiled code calls."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
+    return cast(F, _Inner(function, inline=False))
 
 
 def inlined(function: F) -> F:
     """A small compiled function on a hot path."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(F, _Inner(function, inline=True))
 
 
 def entry_point(function: F) -> F:
-    """A function that Python calls. It is cached on disk, and runs without the GIL."""
-    # Numba reads the folder now. The program's other compiled code keeps its own.
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
-    try:
-        dispatcher = numba.njit(cache=True, nogil=True, forceinline=False, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = usual
+    """A function of one struct that Python calls. It is cached on disk, and runs without the GIL."""
+    dispatcher = _EntryPoint(function, {}, {**_OPTIONS, "nogil": True})
+    with _configured("CACHE_DIR", str(cache_folder())):
+        dispatcher.enable_caching()
     _entry_points.append(dispatcher)
     return cast(F, dispatcher)
 
 
 def load_entry_points() -> None:
-    """Compile or load the entry points imported so far. Each takes one struct."""
+    """Compile or load the entry points imported so far."""
     for dispatcher in _entry_points:
         struct, *_ = get_type_hints(dispatcher.py_func).values()
         dispatcher.compile((struct._numba_type_,))

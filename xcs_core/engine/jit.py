@@ -1,13 +1,12 @@
 """How the engine's functions are compiled and cached."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_type_hints
 
+import llvmlite.binding as llvm
 from numba import config, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from xcs_core.engine import cache_folder
@@ -19,16 +18,18 @@ _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_w
 _entry_points: list[Any] = []
 
 
-@contextmanager
-def _configured(name: str, value: object) -> Iterator[None]:
-    """Numba's settings are global, and the program's other compiled code must keep its own."""
-    with global_compiler_lock:
-        usual = getattr(config, name)
-        setattr(config, name, value)
-        try:
-            yield
-        finally:
-            setattr(config, name, usual)
+class _Whole(JITCodeLibrary):  # type: ignore[misc]
+    """An entry point with all that it calls."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal
+        # Loops here take a few turns, and never the same number. Unrolled or vectorised, they are slower.
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_unrolling = tuning.loop_vectorization = False
+        passes = llvm.create_pass_builder(self._codegen._tm, tuning)
+        passes.getModulePassManager().run(self._final_module, passes)
 
 
 class _Unbuilt(JITCodeLibrary):  # type: ignore[misc]
@@ -43,8 +44,10 @@ class _Unbuilt(JITCodeLibrary):  # type: ignore[misc]
 
 class _Lowering(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
-        self.state.flags.no_compile = True
-        self.state.library = _Unbuilt(self.state.targetctx.codegen(), function.__qualname__)
+        state = self.state
+        inner = state.flags.no_compile = state.flags.no_cpython_wrapper
+        state.library = (_Unbuilt if inner else _Whole)(state.targetctx.codegen(), function.__qualname__)
+        state.library.enable_object_caching()
         return super().compile_extra(function)
 
 
@@ -66,13 +69,6 @@ class _Inner(CPUDispatcher):  # type: ignore[misc]
         self.overloads[tuple(result.signature.args)] = result._replace(entry_point=name)
 
 
-class _EntryPoint(CPUDispatcher):  # type: ignore[misc]
-    def compile(self, signature: Any) -> Any:
-        # Loops here are a few turns long. Vectorised, they are many times the size and no faster.
-        with _configured("LOOP_VECTORIZE", False):
-            return super().compile(signature)
-
-
 def compiled(function: F) -> F:
     """A function that only compiled code calls."""
     return cast(F, _Inner(function, inline=False))
@@ -85,9 +81,13 @@ def inlined(function: F) -> F:
 
 def entry_point(function: F) -> F:
     """A function of one struct that Python calls. It is cached on disk, and runs without the GIL."""
-    dispatcher = _EntryPoint(function, {}, {**_OPTIONS, "nogil": True})
-    with _configured("CACHE_DIR", str(cache_folder())):
+    dispatcher = CPUDispatcher(function, {}, {**_OPTIONS, "nogil": True}, pipeline_class=_Lowering)
+    # Numba reads the folder now. The program's other compiled code keeps its own.
+    usual, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder())
+    try:
         dispatcher.enable_caching()
+    finally:
+        config.CACHE_DIR = usual
     _entry_points.append(dispatcher)
     return cast(F, dispatcher)
 

@@ -52,10 +52,10 @@ def _form_action_set(population: Population, action: int, newest_matched: int) -
     size = numerosity = 0
     for slot in match_set.voters[: match_set.size]:
         rule = population.rules[slot]
-        belongs = (rule.action == action) & (rule.numerosity > 0) & (rule.id <= newest_matched)
+        copies = rule.numerosity * ((rule.action == action) & (rule.id <= newest_matched))
         members.slots[size] = slot
-        size += belongs
-        numerosity += belongs * rule.numerosity
+        size += copies > 0
+        numerosity += copies
     members.waiting, members.size, members.numerosity = True, size, numerosity
     members.action, members.reward = action, 0.0
     prediction = match_set.predictions[action]

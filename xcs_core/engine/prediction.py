@@ -26,6 +26,7 @@ class Ballot(Struct):
     voters: Slots  # [M]
     size: int
     predictions: Floats  # for each action; nan if it has no voter
+    sums: Floats  # these two are all zeros between votes
     weights: Floats
     # Each action's voters as a chain of places in `voters`.
     first: Ints
@@ -43,6 +44,7 @@ class Ballot(Struct):
             voters=np.zeros(voters, np.uint32),
             following=np.zeros(voters, np.int64),
             predictions=np.zeros(actions),
+            sums=np.zeros(actions),
             weights=np.zeros(actions),
             first=np.zeros(actions, np.int64),
         )
@@ -54,15 +56,14 @@ def vote(ballot: Ballot) -> None:
     if settings.log_scale or settings.median_vote or settings.cautious_vote or settings.voting_experience > 0:
         _vote_by_action(ballot)
         return
-    sums, weights = ballot.predictions, ballot.weights
-    for action in range(len(sums)):
-        sums[action] = weights[action] = 0.0
+    sums, weights = ballot.sums, ballot.weights
     for place in range(ballot.size):
         rule = ballot.rules[ballot.voters[place]]
         sums[np.uint32(rule.action)] += rule.fitness * rule.prediction
         weights[np.uint32(rule.action)] += rule.fitness
     for action in range(len(sums)):
-        sums[action] /= weights[action]
+        ballot.predictions[action] = sums[action] / weights[action]
+        sums[action] = weights[action] = 0.0
 
 
 @entry_point

@@ -30,7 +30,7 @@ class Result(NamedTuple):
 JOBS = (
     Job("corridor:10", 5000, {"population_size": 800, "max_steps": 100}, 170),
     Job("maze4", 2000, {"population_size": 3000, "max_steps": 50}, 200),
-    Job("multiplexer:20", 20_000, {"population_size": 2000, "wildcard_probability": 0.5}, 60),
+    Job("multiplexer:20", 50_000, {"population_size": 2000, "wildcard_probability": 0.5}, 60),
 )
 
 

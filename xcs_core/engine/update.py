@@ -17,7 +17,8 @@ def _accuracy(settings: Settings, error: float) -> float:
     threshold = settings.error_threshold
     if settings.power_accuracy:
         ratio = threshold / max(error, threshold)
-        fall = ratio**5 if settings.accuracy_power == 5 else ratio**settings.accuracy_power
+        square = ratio * ratio
+        fall = square * square * ratio if settings.accuracy_power == 5 else ratio**settings.accuracy_power
         accuracy = settings.accuracy_falloff * fall
     elif error >= threshold:
         accuracy = settings.accuracy_multiplier * math.exp(settings.log_falloff * (error / threshold - 1))

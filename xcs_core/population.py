@@ -26,7 +26,7 @@ class Population:
     ) -> None:
         self.name, self.level, self.problem = plan.name, plan.level, plan.problem
         self.world_states, self.solution = plan.world_states, solution
-        self._parameters, self._agent, self._member = parameters, agent, agent.members[number]
+        self.parameters, self._agent, self._member = parameters, agent, agent.members[number]
 
     @property
     def size(self) -> int:
@@ -75,7 +75,7 @@ class Population:
             name=self.name,
             problem=self.problem,
             solution=self.solution,
-            parameters=self._parameters,
+            parameters=self.parameters,
             rules=self.rules(),
             trials=self._agent.exploit_log.trials,
             explore_steps=population.explore_steps,

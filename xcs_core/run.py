@@ -12,7 +12,6 @@ from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from worlds import hierarchy, load_world
-from worlds.bits import Patterns, word_text
 from worlds.errors import InputError, suggestion
 from worlds.files import from_document
 from worlds.model import World
@@ -21,10 +20,9 @@ from worlds.storage import read_bytes, write_atomically
 from worlds.text import plain
 from xcs_core.analysis import Analysis, analyse, dominated
 from xcs_core.assembly import assemble
-from xcs_core.breakpoints import Breakpoints, Hit, HitKind
+from xcs_core.breakpoints import Breakpoints, Hit
 from xcs_core.curves import Curve
 from xcs_core.engine import warm_up
-from xcs_core.engine.agent import NONE
 from xcs_core.engine.stepping import advance
 from xcs_core.engine.storing import make_room
 from xcs_core.engine.structs import Struct
@@ -36,6 +34,8 @@ from xcs_core.snapshots import format as saved
 from xcs_core.snapshots.capture import capture
 from xcs_core.snapshots.restore import carry_over, restore
 from xcs_core.step import Call, Step
+from xcs_core.stopping import Stopper
+from xcs_core.tracing import Tracer, call
 
 _FOR_EVER = 2**62
 _SLICE_SECONDS = 0.05  # compiled code does not hear Ctrl+C, so it returns this often
@@ -48,6 +48,10 @@ class Checkpoint(NamedTuple):
     single_trials: int
     seconds: float
     contents: list[dict[str, NDArray[Any]]]
+
+    @property
+    def size(self) -> int:
+        return sum(array.nbytes for part in self.contents for array in part.values())
 
 
 class Run:
@@ -80,8 +84,7 @@ class Run:
         ]
         self.seconds = 0.0  # of CPU time, spent learning
         self._slice = 256
-        self._armed: Breakpoints | None = None
-        self._dominated: tuple[int, set[int]] = (-1, set())  # a time, and which populations were so then
+        self._stopper, self._tracer = Stopper(self.engine, self.world, self.populations), Tracer(self.engine)
         warm_up()
         if population is not None:
             self._preload(population)
@@ -136,7 +139,7 @@ class Run:
     def stack(self) -> list[Call]:
         """Who is waiting on whom, with the next to decide last. Empty between trials."""
         members = (self.engine.members[number] for number in self.engine.stack[: self.engine.depth])
-        return [_call(m.population.number, m.goal_state, m.population.tally.steps) for m in members]
+        return [call(m.population.number, m.goal_state, m.population.tally.steps) for m in members]
 
     @property
     def path(self) -> list[int]:
@@ -197,19 +200,16 @@ class Run:
     ) -> Hit | None:
         """Go on for so many more pairs of trials, decisions or trials, whichever end first."""
         last_time, last_trial = self.deadlines(trials, steps, single_trials)
-        self._arm(breakpoints)
         while self.time < last_time and self.single_trials < last_trial:
-            watching = breakpoints is not None and breakpoints.domination
-            before = self._dominated_now() if watching else set()
-            # While all are dominated there is no onset to wait for.
-            self.engine.observer.domination = watching and len(before) < len(self.populations)
-            spent = self._advance(min(last_time, self.time + self._slice), last_trial)
-            if self.engine.observer.hit and (hit := self._explain_hit(before)):
+            self._stopper.arm(breakpoints)
+            end_of_slice = self.time + self._slice
+            spent = self._advance(min(last_time, end_of_slice), last_trial)
+            if breakpoints and (hit := self._stopper.hit()):
                 return hit
             if spent > _SLICE_SECONDS:
                 self._slice = max(self._slice // 2, 1)
-            elif spent < _SLICE_SECONDS / 4 and self.time < last_time and not self.engine.observer.hit:
-                self._slice = min(self._slice * 2, 2**18)
+            elif spent < _SLICE_SECONDS / 4 and self.time == end_of_slice:
+                self._slice *= 2
         return None
 
     def deadlines(self, trials: int | None, steps: int | None, single_trials: int | None) -> tuple[int, int]:
@@ -230,44 +230,10 @@ class Run:
 
     def step(self) -> Step:
         """Make one decision, and tell what it did."""
-        agent, observer = self.engine, self.engine.observer
-        self._arm(None)
-        observer.make_room(*self._trace_size)
-        observer.notes_taken = observer.updates_noted = 0
-        exploring = self.exploring
-        observer.tracing = True
-        try:
+        self._stopper.arm(None)
+        with self._tracer:
             self._advance(self.time + 1, _FOR_EVER)
-        finally:
-            observer.tracing = False
-        stack = [_call(*row) for row in agent.deciders[: agent.decision_depth].tolist()]
-        decider = agent.members[stack[-1].population].population
-        return Step(
-            time=self.time,
-            population=decider.number,
-            stack=stack,
-            state=agent.decided_in,
-            next_state=agent.state,
-            exploring=exploring,
-            at_random=decider.action_set.at_random,
-            message=word_text(decider.message, decider.bits),
-            predictions=decider.match_set.predictions.copy(),
-            action=decider.action_set.action,
-            reward=agent.paid,
-            trial_ended=agent.depth == 0,
-            _notes=observer.taken(self._bits),
-        )
-
-    @cached_property
-    def _bits(self) -> list[int]:
-        return [population.problem.bits for population in self.populations]
-
-    @cached_property
-    def _trace_size(self) -> tuple[int, int]:
-        """Room for [M], [A], covering, and each update's rules before, after and as they are subsumed."""
-        updates = len(self.engine.stack) + 1
-        slots = max(member.population.draft for member in self.engine.members)
-        return (2 + 4 * updates) * slots + 2**16, updates
+        return self._tracer.step()
 
     def _advance(self, last_time: int, last_trial: int) -> float:
         agent = self.engine
@@ -279,29 +245,6 @@ class Run:
             spent = time.thread_time() - began
             self.seconds += spent
         return spent
-
-    def _arm(self, breakpoints: Breakpoints | None) -> None:
-        if breakpoints != self._armed:
-            self.engine.observer.arm(breakpoints)
-            self._armed = breakpoints
-
-    def _dominated_now(self) -> set[int]:
-        if self._dominated[0] != self.time:
-            now = {number for number, each in enumerate(self.populations) if dominated(each.view())}
-            self._dominated = self.time, now
-        return self._dominated[1]
-
-    def _explain_hit(self, dominated_before: set[int]) -> Hit | None:
-        """The engine only suspects domination. Whether it has set in is for the analysis to say."""
-        observer = self.engine.observer
-        kind, number = HitKind(observer.hit), observer.hit_population
-        if kind == HitKind.DOMINATION and not self._dominated_now() - dominated_before:
-            return None
-        words = (array.view(np.uint64)[None] for array in (observer.hit_fixed, observer.hit_ones))
-        rule = f"{Patterns(self._bits[number], *words).texts('#')[0]}→{observer.hit_action}"
-        text = kind.describe(rule, self.world.states[self.state].id, observer.numerosity)
-        named = len(self.populations) > 1 and kind not in (HitKind.DEPTH, HitKind.STATE)
-        return Hit(kind, f"{text} in {self.populations[number].name}" if named else text)
 
     # Keeping
 
@@ -359,10 +302,6 @@ class Run:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Run.from_json, (self.to_json(),)
-
-
-def _call(population: int, subgoal: int, steps: int) -> Call:
-    return Call(population, None if subgoal == NONE else subgoal, steps)
 
 
 def _arrange(world: World, agent: str, parameters: Parameters) -> hierarchy.Hierarchy:

@@ -157,8 +157,7 @@ class Timeline:
         self._gap = max(_LEAST_GAP, _GAP_PER_COPY * (time.thread_time() - began))
         checkpoints[:] = [other for other in checkpoints if other.time != checkpoint.time]
         insort(checkpoints, checkpoint, key=_TIME)
-        size = sum(array.nbytes for part in checkpoint.contents for array in part.values())
-        self._room = max(MEMORY // size, FEWEST_CHECKPOINTS)
+        self._room = max(MEMORY // checkpoint.size, FEWEST_CHECKPOINTS)
         while sum(len(era.checkpoints) for era in self._eras) > self._room and self._drop_one():
             pass
 

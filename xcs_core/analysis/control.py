@@ -12,6 +12,7 @@ import numpy as np
 from xcs_core.analysis.answer import answer_to
 from xcs_core.analysis.matching import Flags, Floats, Indices, ratio
 from xcs_core.analysis.verdicts import EXPERIENCED, Reach
+from xcs_core.parameters import Parameters
 from xcs_core.views import PopulationView
 
 BULK = 0.4  # of an action set's numerosity, held by the rule that controls it
@@ -73,7 +74,7 @@ def blocs(view: PopulationView, reach: Reach, votes: Floats) -> Iterator[Bloc]:
     controls = (bulk > BULK) & outvoted[reach.cells]
 
     general, kinds = fully_general(view), reach.kinds[suspects]
-    copies = min(COPIES, (view.parameters.population_size or np.inf) / 4)
+    copies = fewest_dominating_copies(view.parameters)
     for leader in np.flatnonzero(reach.by_rule(np.add, controls.astype(np.intp)) > 1).tolist():
         held = reach.first[leader] + np.flatnonzero(controls[reach.entries(leader)])
         states = reach.states[held]
@@ -88,6 +89,10 @@ def blocs(view: PopulationView, reach: Reach, votes: Floats) -> Iterator[Bloc]:
                 fully_general=bool(general[leader]),
                 collapses=bool(general[leader] and widespread),
             )
+
+
+def fewest_dominating_copies(parameters: Parameters) -> float:
+    return min(COPIES, (parameters.population_size or np.inf) / 4)
 
 
 def dominated(view: PopulationView) -> bool:

@@ -59,18 +59,18 @@ def _arrays(conditions: Patterns, actions: Ints, since: int) -> dict[str, NDArra
 
 
 @compiled
-def find_watched(population: Population, watches: Watches, watch: int) -> int:
+def draft_watched(population: Population, watches: Watches, watch: int) -> None:
     population.rules[population.draft].action = watches.actions[watch]
     for word in words(population):
         population.fixed[population.draft, word] = watches.fixed[watch, word]
         population.ones[population.draft, word] = watches.ones[watch, word]
-    return find_twin(population)
 
 
 @compiled
 def take_samples(population: Population, watches: Watches, number: int) -> None:
     for watch in range(len(watches.actions)):
-        slot, sample = find_watched(population, watches, watch), watches.samples[watch, number]
+        draft_watched(population, watches, watch)
+        slot, sample = find_twin(population), watches.samples[watch, number]
         sample.id = sample.numerosity = sample.prediction = sample.accuracy = sample.fitness = 0
         if slot != NO_SLOT:
             rule = population.rules[slot]

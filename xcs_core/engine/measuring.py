@@ -2,17 +2,16 @@
 
 from xcs_core.breakpoints import HitKind
 from xcs_core.engine.agent import NONE, Agent, Member, place_of
+from xcs_core.engine.conditions import is_more_general, same_condition
 from xcs_core.engine.events import stop
-from xcs_core.engine.histories import SAMPLES, find_watched, take_samples
+from xcs_core.engine.histories import SAMPLES, draft_watched, take_samples
 from xcs_core.engine.jit import compiled, inlined
 from xcs_core.engine.logs import record
-from xcs_core.engine.population import NO_SLOT
 from xcs_core.engine.state import Tally
 from xcs_core.engine.structs import IntTable
 
 EARLIER, LAST_PERIOD, THIS_PERIOD = range(3)
 _PERIOD = 1000  # trials
-_SUSPECT_SHARE = 0.05  # of the population, in one fully general rule
 
 
 @inlined
@@ -71,8 +70,8 @@ def measure_trial(agent: Agent) -> None:
         if trials % _PERIOD == 0:
             _next_period(member.marks.visits)
             _next_period(member.marks.wrong_moves)
-        if agent.observer.domination:
-            _suspect_domination(member)
+        if agent.observer.domination and _fully_general_copies(member) >= agent.observer.suspect_copies:
+            agent.observer.suspected = True
     if trials == SAMPLES * interval:
         agent.sample_interval *= 2
 
@@ -86,12 +85,12 @@ def _next_period(counts: IntTable) -> None:
 
 
 @compiled
-def _suspect_domination(member: Member) -> None:
-    population = member.population
-    for watch in range(member.watches.fully_general):
-        slot = find_watched(population, member.watches, watch)
-        if (
-            slot != NO_SLOT
-            and population.rules[slot].numerosity > _SUSPECT_SHARE * population.microclassifiers
-        ):
-            stop(population, HitKind.DOMINATION)
+def _fully_general_copies(member: Member) -> int:
+    population, copies = member.population, 0
+    # The last of these watches spells out every bit that never varies, so the others all generalise it.
+    draft_watched(population, member.watches, member.watches.fully_general - 1)
+    for slot in range(64 * population.blocks):
+        draft = population.draft
+        general = is_more_general(population, slot, draft) or same_condition(population, slot, draft)
+        copies += general * population.rules[slot].numerosity
+    return copies

@@ -43,6 +43,8 @@ class Observer(Struct):
     population: Fixed[int]
     depth: Fixed[int]
 
+    suspect_copies: Fixed[float]  # in fully general rules: with fewer, a population is not dominated
+    suspected: bool
     hit: int  # a HitKind
     hit_population: int
     hit_action: int
@@ -58,8 +60,7 @@ class Observer(Struct):
         return observer
 
     def make_room(self, notes: int, updates: int) -> None:
-        if notes > len(self.notes):
-            self.set(**_pages(notes, updates, len(self.hit_fixed)))
+        self.set(**_pages(notes, updates, len(self.hit_fixed)))
 
     def arm(self, breakpoints: Breakpoints | None) -> None:
         wanted = breakpoints or _NO_BREAKPOINTS

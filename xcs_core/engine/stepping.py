@@ -15,12 +15,14 @@ DECISIONS_PER_MOVE = 20  # null actions make no move, so a trial's decisions are
 def advance(agent: Agent) -> None:
     """Make decisions until the budget is spent or a breakpoint is hit."""
     clock, observer = agent.clock, agent.observer
-    while clock.time < agent.last_time and clock.trials < agent.last_trial and observer.hit == 0:
+    while clock.time < agent.last_time and clock.trials < agent.last_trial:
         if agent.depth == 0:
             _begin_trial(agent)
         _step(agent)
         if agent.depth <= observer.depth and observer.hit == 0:
             observer.hit = HitKind.DEPTH.value
+        if observer.hit or observer.suspected:
+            return
 
 
 @inlined

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from worlds import InputError, load_world
+from xcs_core import Learner, Run
+
+
+def test_an_outside_loop_makes_the_same_run_as_the_engines_own():
+    world, run = load_world("corridor:10"), Run("corridor:10", seed=5, max_steps=16)
+    learner = Learner(world.bits, world.actions, seed=5, population_size=800)
+    for _ in range(2 * 150):
+        state = 0
+        for step in range(1, 17):
+            outcome = 2 * state + learner.act(world.states[state].message)
+            state = world.dynamics.target[outcome]
+            learner.reward(world.dynamics.reward[outcome], terminal=state == 20, truncated=step == 16)
+            if state == 20:
+                break
+    run.run(150)
+    assert list(learner.rules()) == list(run.rules())
+    assert learner.curve().error.tolist() == run.curve().error.tolist()
+
+
+def test_it_learns_exclusive_or_from_arrays():
+    learner, chance = (
+        Learner(3, 2, "butz-wilson", payoff_range=1, population_size=200),
+        np.random.default_rng(0),
+    )
+    for bits in chance.integers(2, size=(4000, 3)):
+        learner.reward(float(learner.act(bits) == bits[0] ^ bits[1]), terminal=True)
+    assert learner.curve().mean("reward") == 1
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda learner: learner.act("011"),
+        lambda learner: learner.act("0_"),
+        lambda learner: learner.act([0, 2]),
+        lambda learner: learner.reward(1),
+        lambda learner: (learner.act("01"), learner.reward(float("nan"))),
+        lambda learner: Learner(0, 2),
+        lambda learner: Learner(2, 2, payoff_range=0),
+    ],
+)
+def test_misuse_is_refused(misuse):
+    with pytest.raises(InputError):
+        misuse(Learner(2, 2))

@@ -1,0 +1,124 @@
+import contextlib
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from worlds import InputError
+from xcs_core import Run
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.json"
+
+
+@pytest.mark.parametrize("preset", ["barry", "butz-wilson", "long-chain"])
+def test_700_trials_are_333_saved_and_367_more(preset, tmp_path):
+    whole, first = Run("corridor:10", preset, seed=7), Run("corridor:10", preset, seed=7)
+    whole.run(700)
+    first.run(333)
+    first.save(tmp_path / "run.json")
+    second = Run.load(tmp_path / "run.json")
+    assert list(second.rules()) == list(first.rules())
+    second.run(367)
+    assert second.rules().table.tobytes() == whole.rules().table.tobytes()
+    assert second.rules().condition_texts == whole.rules().condition_texts
+
+
+def test_a_snapshot_has_the_documented_fields_and_a_line_for_each_rule():
+    run = Run("corridor:5")
+    run.run(50)
+    text = run.to_json().decode()
+    document = json.loads(text)
+    assert (document["format"], document["version"]) == ("xcsw-snapshot", 1)
+    (population,) = document["populations"]
+    for saved, rule in zip(population["classifiers"], run.rules(), strict=True):
+        assert tuple(saved[name] for name in rule._fields[:8]) == rule[:8]
+    assert sum('"mother"' in line for line in text.splitlines()) == len(run.rules())
+
+
+def test_a_snapshot_of_format_1_opens_whole_and_goes_on():
+    """The file is of a feudal run in mid-trial, with a watched rule. It must never be made again."""
+    saved, run = json.loads(FORMAT_1.read_text()), Run.load(FORMAT_1)
+    again = json.loads(run.to_json())
+    assert saved["parameters"].items() <= again.pop("parameters").items()
+    assert again == {key: value for key, value in saved.items() if key != "parameters"}
+    assert len(run.stack) == 2
+    run.run(1500)
+    assert run.curve().mean("steps", 100) < 10.5
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda data: data[: len(data) // 2], "not a whole snapshot"),
+        (lambda data: data.replace(b'"version": 1', b'"version": 2', 1), "newer format"),
+        (lambda data: data.replace(b"xcsw-snapshot", b"xcsw-world"), "not a snapshot"),
+        (lambda data: data.replace(b'"slot":1}', b'"slot":0}'), "two rules have one slot"),
+        (lambda data: data.replace(b'"fitness":', b'"fitnes":', 1), r"fitnes .*classifiers\[0\]"),
+    ],
+)
+def test_a_broken_snapshot_says_what_is_wrong(change, message):
+    with pytest.raises(InputError, match=message):
+        Run.from_json(change(FORMAT_1.read_bytes()))
+
+
+def test_a_snapshot_that_an_editor_has_saved_is_the_same():
+    data = FORMAT_1.read_bytes()
+    assert (
+        Run.from_json(b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n")).to_json()
+        == Run.from_json(data).to_json()
+    )
+
+
+def places(value, path=()):
+    """The path to every part of a document, but only to the first two items of each list."""
+    yield path
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(min(len(value), 2)):
+            yield from places(value[key], (*path, key))
+
+
+PLACES = [path for path in places(json.loads(FORMAT_1.read_text())) if path]
+ODD = [
+    None,
+    -1,
+    0,
+    1,
+    2,
+    3,
+    70,
+    10**6,
+    10**15,
+    10**30,
+    0.5,
+    1e-320,
+    1e249,
+    -1e249,
+    1e308,
+    "",
+    "01",
+    [],
+    [0, 0],
+    {},
+    True,
+]
+
+
+@settings(max_examples=400, deadline=None, derandomize=True, database=None)
+@given(st.sampled_from(PLACES), st.sampled_from(ODD))
+def test_a_damaged_snapshot_is_refused_or_runs(path, value):
+    part = document = json.loads(FORMAT_1.read_text())
+    for key in path[:-1]:
+        part = part[key]
+    part[path[-1]] = value
+    with contextlib.suppress(InputError):
+        run = Run.from_json(json.dumps(document).encode())
+        began = run.time
+        run.step()
+        run.run(steps=300)
+        assert run.time == began + 301
+        assert all(
+            population.view().rules.column("numerosity").sum() <= population.size
+            for population in run.populations
+        )

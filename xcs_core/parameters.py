@@ -126,10 +126,10 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
         "The system prediction is the fitness-weighted mean, or median, of the predictions")] = "mean"
     voting_experience: Annotated[int, Info("Long chains", "",
         "Rules with less experience vote only if no other rule does")] = 0
-    cautious_vote: Annotated[bool, Info("Long chains", "",
-        "Only accurate rules vote or, where there are none, only the most specific")] = False
+    trust: Annotated[float, Info("Long chains", "",
+        "Only rules with errors under this times ln(1/γ) vote or, failing them, the most specific; at 0 all do", 0, 1000)] = 0.0
     specify: Annotated[Literal["off", "population", "threshold"], Info("Long chains", "",
-        "Add a more specific rule when [A]'s error is twice the population's (Lanzi), or twice ε₀")] = "off"
+        "Add a more specific rule when [A]'s error is twice the population's (Lanzi), or twice ε₀ and untrusted")] = "off"
     specify_experience: Annotated[int, Info("Long chains", "Nsp",
         "Mean experience in [A] above which specify may act")] = 20
     specify_rate: Annotated[float, Info("Long chains", "Psp",
@@ -182,8 +182,8 @@ PRESETS = {
     "butz-wilson": _BUTZ_WILSON,
     "long-chain": msgspec.structs.replace(
         _BUTZ_WILSON,
-        learning_rate=0.3,
-        error_threshold=0.1,
+        learning_rate=0.4,
+        update_order="error-first",
         wildcard_probability=0.5,
         mutation_rate=0.01,
         subsumption="action-set",
@@ -191,7 +191,7 @@ PRESETS = {
         log_scale=True,
         vote="median",
         voting_experience=20,
-        cautious_vote=True,
+        trust=0.5,
         specify="threshold",
         specify_rate=1.0,
     ),

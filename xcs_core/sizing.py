@@ -23,7 +23,7 @@ def population_size(problem: World, parameters: Parameters) -> int:
     messages = live_messages(problem)
     # Random bits add no niche, but each niche must hold more rules while it learns to ignore them.
     random_bits = max((message.count("?") for message in messages), default=0)
-    size = round(COPIES * len(messages) * problem.actions * (1 + random_bits / 16))
+    size = round(COPIES * len(messages) * problem.actions * (1 + min(random_bits, 8) / 4))
     return min(max(size, SMALLEST_POPULATION), LARGEST_POPULATION)
 
 

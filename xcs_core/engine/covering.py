@@ -89,14 +89,14 @@ def _forget_deleted(population: Population) -> None:
 
 
 @compiled
-def _usual_error(population: Population) -> float:
+def _tolerated_error(population: Population) -> float:
     if not population.settings.specify_against_population:
-        return population.settings.error_threshold
+        return max(2 * population.settings.error_threshold, population.settings.trusted_error)
     total = 0.0
     for slot in range(64 * population.blocks):
         if is_occupied(population, slot):
             total += population.rules[slot].error * population.rules[slot].numerosity
-    return total / population.microclassifiers
+    return 2 * total / population.microclassifiers
 
 
 @compiled
@@ -112,7 +112,7 @@ def specify(population: Population) -> None:
         error += rule.error * rule.numerosity
         experience += rule.experience * rule.numerosity
         copies += rule.numerosity
-    if experience <= settings.specify_experience * copies or error <= 2 * _usual_error(population) * copies:
+    if experience <= settings.specify_experience * copies or error <= _tolerated_error(population) * copies:
         return
     point = uniform(population.chance) * error
     for slot in slots:

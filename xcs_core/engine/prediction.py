@@ -15,7 +15,7 @@ from xcs_core.rules import COLUMNS
 RuleTable: TypeAlias = Annotated[NDArray[np.void], Layout(COLUMNS)]
 Rule: TypeAlias = Any  # a row of a RuleTable, with the fields of `Classifier`
 _NOBODY = -1
-_ACCURATE = 2**32  # a standing above any specificity
+_TRUSTED = 2**32  # a standing above any specificity
 
 
 class Ballot(Struct):
@@ -52,8 +52,7 @@ class Ballot(Struct):
 
 @inlined
 def vote(ballot: Ballot) -> None:
-    settings = ballot.settings
-    if settings.log_scale or settings.median_vote or settings.cautious_vote or settings.voting_experience > 0:
+    if not ballot.settings.plain_vote:
         _vote_by_action(ballot)
         return
     sums, weights = ballot.sums, ballot.weights
@@ -95,10 +94,10 @@ def _voter(ballot: Ballot, place: int) -> Rule:
 def _standing(ballot: Ballot, place: int) -> int:
     settings, rule = ballot.settings, _voter(ballot, place)
     experienced = rule.experience >= settings.voting_experience
-    if not settings.cautious_vote:
+    if settings.trusted_error == 0:
         return int(experienced)
-    if experienced and rule.error < settings.error_threshold:
-        return _ACCURATE
+    if experienced and rule.error < settings.trusted_error:
+        return _TRUSTED
     return int(ballot.specificity[ballot.voters[place]]) if rule.experience > 0 else -1
 
 

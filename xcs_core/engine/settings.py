@@ -48,9 +48,10 @@ class Settings(Struct):
     relative_error: Fixed[bool]
     log_error: Fixed[bool]
     log_scale: Fixed[bool]
+    plain_vote: Fixed[bool]
     median_vote: Fixed[bool]
     voting_experience: Fixed[int]
-    cautious_vote: Fixed[bool]
+    trusted_error: Fixed[float]
     specifies: Fixed[bool]
     specify_against_population: Fixed[bool]
     specify_experience: Fixed[int]
@@ -65,6 +66,8 @@ class Settings(Struct):
 
     @classmethod
     def of(cls, parameters: Parameters) -> "Settings":
+        # A rule that feeds on its own prediction is always one discount out, so trust is measured in those.
+        one_step = -math.log(max(parameters.discount, 0.5))
         return cls(
             **{name: getattr(parameters, name) for name in cls._fields if hasattr(parameters, name)},
             prediction_first=parameters.update_order == "prediction-first",
@@ -79,6 +82,9 @@ class Settings(Struct):
             fitness_deletion=parameters.deletion == "fitness",
             relative_error=parameters.error_measure == "relative",
             log_error=parameters.error_measure == "log",
+            plain_vote=parameters.vote == "mean"
+            and not (parameters.log_scale or parameters.trust or parameters.voting_experience),
+            trusted_error=parameters.trust and max(parameters.trust * one_step, parameters.error_threshold),
             median_vote=parameters.vote == "median",
             specifies=parameters.specify != "off",
             specify_against_population=parameters.specify == "population",

@@ -97,8 +97,8 @@ def test_other_scales_of_learning(one_step, changes, prediction, error):
         ({}, 0.1 * 1 + 0.2 * 10 + 0.3 * 100 + 0.4 * 1000),
         ({"log_scale": True}, 10 ** (0.2 + 0.6 + 1.2)),
         ({"vote": "median"}, 100),
-        ({"cautious_vote": True, "voting_experience": 20}, 1),  # the one that is accurate and experienced
-        ({"cautious_vote": True, "voting_experience": 99}, 100),  # the most specific
+        ({"trust": 0.5, "voting_experience": 20}, 1),  # the one that is accurate and experienced
+        ({"trust": 0.5, "voting_experience": 99}, 100),  # the most specific
         ({"voting_experience": 20}, (0.1 * 1 + 0.2 * 10) / 0.3),
         ({"voting_experience": 99}, 0.1 * 1 + 0.2 * 10 + 0.3 * 100 + 0.4 * 1000),
     ],

@@ -1,0 +1,56 @@
+"""What the `long-chain` preset solves, and how it copes with chance."""
+
+from collections.abc import Iterator
+
+from benchmarks._learning import solved, span, train
+from benchmarks.figures import Figure
+from xcs_core.analysis import optimal_population
+
+CORRIDORS = (
+    "corridor:100",
+    "corridor:200",
+    "corridor:40,noise=8",
+    "corridor:100,encoding=shuffled,advance=shuffled",
+    "corridor:80,reward=0.5",
+    "corridor:60,reward=1e-90",
+    "corridor:60,reward=1e90",
+    "corridor:60,reward=-1000",
+    "corridor:80,trap=-500",
+    "corridor:60,cost=1",
+    "corridor:10,cost=1,reward=0",
+    "corridor:60,cost=1,reward=0",
+)
+CHANCY = ("reward_noise=0.1", "reward_noise=0.5", "slip=0.1", "slip=0.3", "slip=0.1,trap=-500")
+# Random play almost never gets far along these.
+HARD_TO_EXPLORE = ("corridor:80,trap=-500,traps=8", "corridor:40,wrong=end", "corridor:40,wrong=back")
+
+
+def measure() -> Iterator[Figure]:
+    for world in CORRIDORS:
+        outcomes = train(world, "long-chain")
+        right = span(outcomes, lambda o: 100 * o.right_predictions, ".0f")
+        yield solved(world, outcomes, note=f"{right}% of predictions within 5%")
+    yield solved("corridor:100 at discount 0.95", train("corridor:100", "long-chain", discount=0.95))
+    for world, trials in (("woods14", 2000), ("maze5", 5000), ("maze6", 5000), ("woods2", 5000)):
+        yield solved(
+            f"{world}, {trials:,} trials, within 5%", train(world, "long-chain", trials), within=0.05
+        )
+    for trials in (5000, 50_000):
+        outcomes = train("multiplexer:20", "long-chain", trials)
+        right = span(outcomes, lambda o: 100 - 100 * o.wrong_moves, ".1f")
+        count = sum(outcome.wrong_moves <= 0.01 for outcome in outcomes)
+        yield Figure(f"multiplexer:20, {trials:,} trials, 99% right", count, "of 10", note=f"{right}% right")
+
+    for world in ("corridor:100", "maze6", "woods14"):
+        outcomes = train(world, "long-chain", condense_after=3000)
+        optimal = len(optimal_population(outcomes[0].run.world, 0.71))
+        most = max(len(outcome.run.rules()) for outcome in outcomes) / optimal
+        wrong = span(outcomes, lambda o: 100 * o.wrong_moves, ".1f")
+        note = f"the largest of 10; [O] has {optimal}; {wrong}% wrong moves"
+        yield Figure(f"{world}, condensed from trial 3,000", most, "× [O]", "≤ 1.25", note)
+
+    for chance in CHANCY:
+        yield solved(f"corridor:60,{chance}", train(f"corridor:60,{chance}", "long-chain"))
+    for world in HARD_TO_EXPLORE:
+        yield solved(world, train(world, "long-chain"))
+        yield solved("…with exploration_bias=0.8", train(world, "long-chain", exploration_bias=0.8))

@@ -71,7 +71,8 @@ OPTIONS = {
     "a corridor": {
         "reward=R": "The goal's reward (1000)",
         "cost=C": "Taken on every move (0)",
-        "trap=R": "Wrong moves in states 5, 15, 25… end the trial with R",
+        "trap=R": "The middle state's wrong move ends the trial with R",
+        "traps=K": "K evenly spaced states lead to the trap",
         "wrong=KIND": "What a wrong move does: detour, stay, back or end",
         "actions=N": "Actions, of which one advances (2)",
         "encoding=KIND": "Messages: binary, gray or shuffled",

@@ -32,6 +32,7 @@ def test_wrong_moves(wrong, target):
     "options",
     [
         "trap=-500",
+        "trap=-500,traps=3",
         "wrong=end",
         "wrong=back,trap=-1",
         "actions=5,advance=shuffled",

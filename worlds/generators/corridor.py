@@ -10,7 +10,6 @@ from worlds.errors import InputError
 from worlds.model import Edge, Segment, State, World, binary
 
 Encoding = Literal["binary", "gray", "shuffled"]
-TRAP_SPACING = 10
 
 
 class Corridor(Struct, frozen=True):
@@ -19,9 +18,8 @@ class Corridor(Struct, frozen=True):
     length: int = 10
     reward: float = 1000.0
     cost: float = 0.0  # taken on every move
-    trap: float | None = (
-        None  # a terminal's reward: wrong moves lead there from the middle of each ten states
-    )
+    trap: float | None = None  # the reward of a terminal that some wrong moves lead to
+    traps: int = 1  # how many do, evenly spaced
     wrong: Literal["detour", "stay", "back", "end"] = "detour"
     actions: int = 2
     encoding: Encoding = "binary"
@@ -50,6 +48,8 @@ def corridor(options: Corridor) -> World:
         raise InputError(
             "A corridor needs a length of 1 or more, 2 or more actions, and subgoals of 0 or more."
         )
+    if not 1 <= options.traps <= length or (options.traps > 1 and options.trap is None):
+        raise InputError("traps must be from 1 to the corridor's length, and needs a trap, as in trap=-500.")
     limits.require_size(2 * length + 1, options.actions)
     goal, dead_end, trap = 2 * length, 2 * length + 1, 2 * length + 2
     route = [*range(length), goal]
@@ -61,8 +61,8 @@ def corridor(options: Corridor) -> World:
     prizes = {goal: options.reward, dead_end: 0.0}
     if options.trap is not None:
         prizes[trap] = options.trap
-        for at in range(min(length, TRAP_SPACING) // 2, length, TRAP_SPACING):
-            astray[at] = trap
+        for number in range(options.traps):
+            astray[(2 * number + 1) * length // (2 * options.traps)] = trap
     for at, number in enumerate(astray):
         cells.setdefault(number, (at, 1))
 

@@ -29,7 +29,7 @@ TAKEN_FROM_LONG_CHAIN = (
     {"error_measure": "relative"},
     {"vote": "mean"},
     {"voting_experience": 0},
-    {"learning_rate": 0.2},
+    {"chain_rate": 0},
     {"mutation_rate": 0.04},
 )
 

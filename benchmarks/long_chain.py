@@ -35,7 +35,7 @@ def measure() -> Iterator[Figure]:
         yield solved(
             f"{world}, {trials:,} trials, within 5%", train(world, "long-chain", trials), within=0.05
         )
-    for trials in (5000, 50_000):
+    for trials in (5000, 60_000):
         outcomes = train("multiplexer:20", "long-chain", trials)
         right = span(outcomes, lambda o: 100 - 100 * o.wrong_moves, ".1f")
         count = sum(outcome.wrong_moves <= 0.01 for outcome in outcomes)

@@ -122,6 +122,8 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
         "Error as a share of the payoff range, of the payoff (Barry's proposal), or as a log ratio")] = "absolute"
     log_scale: Annotated[bool, Info("Long chains", "",
         "Move a prediction by a share of its log ratio to the target, not of the difference")] = False
+    chain_rate: Annotated[float, Info("Long chains", "",
+        "The least rate at which a prediction follows the next step's; final rewards are learnt at β", 0, 1)] = 0.0
     vote: Annotated[Literal["mean", "median"], Info("Long chains", "",
         "The system prediction is the fitness-weighted mean, or median, of the predictions")] = "mean"
     voting_experience: Annotated[int, Info("Long chains", "",
@@ -182,13 +184,13 @@ PRESETS = {
     "butz-wilson": _BUTZ_WILSON,
     "long-chain": msgspec.structs.replace(
         _BUTZ_WILSON,
-        learning_rate=0.4,
         update_order="error-first",
         wildcard_probability=0.5,
-        mutation_rate=0.01,
+        mutation_rate=0.015,
         subsumption="action-set",
         error_measure="log",
         log_scale=True,
+        chain_rate=0.5,
         vote="median",
         voting_experience=20,
         trust=0.5,

@@ -47,6 +47,7 @@ class Settings(Struct):
 
     relative_error: Fixed[bool]
     log_error: Fixed[bool]
+    chain_rate: Fixed[float]
     log_scale: Fixed[bool]
     plain_vote: Fixed[bool]
     median_vote: Fixed[bool]

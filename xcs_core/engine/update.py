@@ -54,13 +54,16 @@ def update(population: Population, target: float, final: bool) -> None:
         for slot in slots:
             set_fitness += population.rules[slot].fitness
 
-    set_accuracy, by_ratio = 0.0, settings.log_scale and not final
+    set_accuracy = 0.0
+    by_ratio, least_rate = (False, 0.0) if final else (settings.log_scale, settings.chain_rate)
     for slot in slots:
         rule = population.rules[slot]
         rule.experience += 1
         rate = max(settings.learning_rate, 1 / rule.experience)
         share = rule.fitness / set_fitness if settings.gradient_descent else 1.0
-        prediction = _moved(population.scale, rule.prediction, target, rate * share, by_ratio)
+        prediction = _moved(
+            population.scale, rule.prediction, target, max(rate, least_rate) * share, by_ratio
+        )
         judged = prediction if settings.prediction_first else rule.prediction
         error = rule.error + rate * (_error(population, judged, target) - rule.error)
         rule.prediction = prediction

@@ -134,3 +134,12 @@ def test_the_log_scale_holds_tiny_negative_and_zero_targets(following, predictio
     learner.act("1")
     rule = learner.rules()[0]
     assert (rule.prediction, rule.error) == approx((prediction, 0.2 * error), rel=1e-9, abs=0)
+
+
+def test_the_chain_rate_is_for_payoffs_that_are_passed_back_and_not_for_final_rewards():
+    rules = Rules.of([Classifier("0", 0, 0.0, experience=99), Classifier("1", 0, 100.0, experience=99)], 1)
+    learner = Learner(1, 1, population=rules, discount=1, chain_rate=0.5)
+    learner.act("0")
+    learner.act("1")
+    learner.reward(200, terminal=True)
+    assert learner.rules().column("prediction") == approx([50, 120])

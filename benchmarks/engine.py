@@ -1,0 +1,110 @@
+"""What a user waits for in the engine: compiling, tracing, going back, saving; and how its costs grow."""
+
+import os
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.figures import Figure, median_seconds
+from xcs_core import Learner, Run, Timeline
+
+_GROWTH = """
+import resource
+from xcs_core import Run
+run = Run("corridor:23", "long-chain")
+for steps in (10**7, 9 * 10**7):
+    run.run(steps=steps)
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+
+
+def _python(code: str, **environment: str) -> str:
+    command, root = [sys.executable, "-c", code], Path(__file__).parents[1]
+    return subprocess.check_output(command, cwd=root, env=os.environ | environment, text=True)
+
+
+def _trained(world: str, preset: str, trials: int, **options: object) -> list[Run]:
+    runs = [Run(world, preset, seed=seed, **options) for seed in range(3)]
+    for run in runs:
+        run.run(trials)
+    return runs
+
+
+def _speed(runs: list[Run]) -> float:
+    return statistics.median(run.steps / run.seconds for run in runs)
+
+
+def _long_chains() -> Iterator[Figure]:
+    short, long = (_speed(_trained(f"corridor:{length}", "long-chain", 5000)) for length in (23, 230))
+    note = f"{1e9 / long:.0f} ns and {1e9 / short:.0f} ns, over 5,000 trials"
+    yield Figure("long-chain: a step on corridor:230 over one on corridor:23", short / long, "×", "≤ 3", note)
+    seconds = statistics.median(run.seconds for run in _trained("corridor:100", "long-chain", 5000))
+    yield Figure("long-chain: 5,000 trials of corridor:100", seconds, "s", "< 4")
+    early, late = (int(line) / 1024 for line in _python(_GROWTH).split())
+    yield Figure(
+        "Memory gained from 10 to 100 million steps", late - early, "MB", "none", f"peak {late:.0f} MB"
+    )
+
+
+def _hierarchies() -> Iterator[Figure]:
+    flat = _speed(_trained("corridor:5", "barry", 20_000))
+    for world, agent in (
+        ("corridor:40", "segmented"),
+        ("corridor:200", "segmented"),
+        ("corridor:20", "feudal"),
+        ("corridor:100", "feudal"),
+    ):
+        share = _speed(_trained(world, "barry", 5000, agent=agent)) / flat
+        yield Figure(
+            f"{agent} on {world}, beside flat on corridor:5", 100 * share, "%", "≥ 50", "moves a second"
+        )
+
+
+def _with_rules(rules: int) -> Run:
+    run = Run("multiplexer:70", "butz-wilson", population_size=rules * 11 // 10)
+    while run.populations[0].macroclassifiers < rules:
+        run.run(1000)
+    return run
+
+
+def _stepping() -> Iterator[Figure]:
+    for name, run in (
+        ("corridor:10", Run("corridor:10")),
+        ("corridor:100", Run("corridor:100", "long-chain")),
+        ("20,000 rules", _with_rules(20_000)),
+    ):
+        timeline = Timeline(run)
+        timeline.advance(steps=10**6)
+        yield Figure(f"A traced step, {name}", 1e6 * median_seconds(run.step, 1000), "µs", "100")
+        slowest = 0.0
+        for _ in range(10):
+            timeline.advance(steps=7919)
+            slowest = max(slowest, median_seconds(timeline.back, 1))
+        yield Figure(f"A step back after a million, {name}", 1000 * slowest, "ms", "100", "slowest of 10")
+    learner = Learner(6, 2)
+    seconds = median_seconds(lambda: learner.reward(1000 * learner.act("010011"), terminal=True), 1000)
+    yield Figure("A trial of one step from a loop of your own", 1e6 * seconds, "µs")
+
+
+def _saving(folder: Path) -> Iterator[Figure]:
+    for rules, target in ((20_000, "0.3"), (200_000, "")):
+        run, path = _with_rules(rules), folder / "run.json"
+        yield Figure(f"Saving {rules:,} rules", median_seconds(partial(run.save, path), 3), "s", target)
+        yield Figure(f"Loading {rules:,} rules", median_seconds(partial(Run.load, path), 3), "s", target)
+
+
+def measure() -> Iterator[Figure]:
+    with TemporaryDirectory() as folder:
+        start = partial(
+            _python, "from xcs_core import Run; Run('corridor:10').step()", NUMBA_CACHE_DIR=folder
+        )
+        yield Figure("First start, with compilation", median_seconds(start, 1), "s", "30")
+        yield Figure("Later starts", median_seconds(start, 3), "s")
+        yield from _long_chains()
+        yield from _hierarchies()
+        yield from _stepping()
+        yield from _saving(Path(folder))

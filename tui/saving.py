@@ -26,9 +26,10 @@ async def may_drop_edits(app: App[Any], session: Session) -> bool:
 
 async def open_file(app: App[Any], session: Session) -> None:
     from tui.dialogs.picker import PickFile
+    from worlds.examples import SNAPSHOTS
     from worlds.names import CATALOGUE
 
-    names = [Choice(name, name, note=summary) for name, summary in CATALOGUE.items()]
+    names = [Choice(name, name, note=summary) for name, summary in (CATALOGUE | SNAPSHOTS).items()]
     picker = PickFile("Open", "A world such as corridor:20, or a file", names)
     if spec := await app.push_screen_wait(picker):
         await _open(app, session, os.path.expanduser(spec.strip()))  # noqa: PTH111 (it may be no path)
@@ -40,9 +41,9 @@ async def _open(app: App[Any], session: Session, spec: str) -> None:
 
     try:
         path = Path(spec) if os.path.isfile(spec) else None  # noqa: PTH113 (it takes any text)
-        if path and is_snapshot(path):
+        if is_snapshot(spec):
             if await may_drop_edits(app, session):
-                session.open_run(lambda: load_run(path))
+                session.open_run(lambda: load_run(Path(spec)))
             return
         world = await session.aside(lambda: load_world(spec))
         if await may_drop_edits(app, session):

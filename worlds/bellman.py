@@ -30,7 +30,7 @@ def _decimals(numbers: NDArray[np.float64]) -> NDArray[np.object_]:
 
 
 class Bellman:
-    """Solves on construction. `choices` are the actions that each state may choose from."""
+    """Solves on construction. Each state chooses from its `choices`, and tries the first of them first."""
 
     def __init__(
         self,

@@ -13,7 +13,15 @@ from worlds.problem import Problem, about
 from worlds.segment_checks import require_segments, segment_problems
 from worlds.validation import require_valid
 
-__all__ = ["Problem", "aliased", "problems", "require_runnable", "require_segments", "segment_problems"]
+__all__ = [
+    "Problem",
+    "aliased",
+    "problems",
+    "require_runnable",
+    "require_segments",
+    "segment_problems",
+    "wiring_warnings",
+]
 
 
 def problems(world: World) -> list[Problem]:
@@ -22,7 +30,7 @@ def problems(world: World) -> list[Problem]:
         require_valid(world)
     except InputError as error:
         return [Problem("error", str(error))]
-    return [*_errors(world), *_warnings(world)]
+    return [*_errors(world), *wiring_warnings(world), *_aliasing(world)]
 
 
 def require_runnable(world: World) -> None:
@@ -42,11 +50,18 @@ def _errors(world: World) -> Iterator[Problem]:
     yield from about(world, "error", text, unpaid)
 
 
-def _warnings(world: World) -> Iterator[Problem]:
+def _acting(world: World) -> list[int]:
+    """The live states or, in a draft with no start, all that could be."""
+    dynamics = world.dynamics
+    return np.flatnonzero(world.live if len(dynamics.starts) else ~dynamics.terminal).tolist()
+
+
+def wiring_warnings(world: World) -> Iterator[Problem]:
+    """What is allowed, but is most often a slip in the edges."""
     dynamics, states, warn = world.dynamics, world.states, partial(about, world, "warning")
     if len(dynamics.starts):
         yield from warn("No start leads to {}.", np.flatnonzero(~world.reachable).tolist())
-    acting = np.flatnonzero(~dynamics.terminal & (world.reachable | (len(dynamics.starts) == 0))).tolist()
+    acting = _acting(world)
     paid = (dynamics.pair[dynamics.reward != 0] // world.actions).tolist()
     if paid:
         to_reward = distances(dynamics.predecessors, paid)
@@ -61,8 +76,12 @@ def _warnings(world: World) -> Iterator[Problem]:
     sources = {edge.source for edge in world.edges}
     ended = [place for place in np.flatnonzero(dynamics.terminal).tolist() if states[place].id in sources]
     yield from warn("Edges out of a terminal state are never taken: {}.", ended)
-    for group in aliased(world, acting):
-        yield from warn("Aliased: {} can send the same message, so no rule can tell them apart.", group)
+
+
+def _aliasing(world: World) -> Iterator[Problem]:
+    text = "Aliased: {} can send the same message, so no rule can tell them apart."
+    for group in aliased(world, _acting(world)):
+        yield from about(world, "warning", text, group)
 
 
 def aliased(world: World, places: list[int]) -> list[list[int]]:

@@ -11,6 +11,7 @@ class InputError(ValueError):
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest of the known words or, if none is near, lists the first few."""
     choices = list(known)
-    if near := get_close_matches(word[:100], choices[:5000], n=1):
-        return f"Did you mean {near[0]!r}?"
+    by_folded = {choice.casefold(): choice for choice in choices[:5000]}
+    if near := get_close_matches(word[:100].casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[near[0]]!r}?"
     return f"Choose from: {', '.join(choices[:12])}{', …' if len(choices) > 12 else '.'}"

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from worlds.errors import InputError, suggestion
+from worlds.storage import is_file
 
 PREFIX = "example:"
 _INSTALLED = Path(__file__).parent / "example_files"  # where the wheel puts them
@@ -15,10 +16,15 @@ WORLDS = {
     "example:rooms": "A maze of three rooms, whose doors make good subgoals",
     "example:aliased": "A maze with two cells that look alike and need opposite moves",
 }
+SNAPSHOTS = {"example:collapsed": "A run on corridor:20 that a fully general rule has taken over"}
 
 
-def example_path(spec: str) -> Path:
+def locate(spec: str | Path) -> Path:
+    """The file that `example:NAME` stands for. Any other name, or that of a real file, is itself."""
+    name = str(spec).strip().lower()
+    if not name.startswith(PREFIX) or is_file(spec):
+        return Path(spec)
     files = {PREFIX + path.stem: path for path in sorted(FOLDER.glob("*.*"))}
-    if spec.lower() not in files:
-        raise InputError(f"There is no {spec[:80]!r}. {suggestion(spec, files)}")
-    return files[spec.lower()]
+    if name not in files:
+        raise InputError(f"There is no {name[:80]!r}. {suggestion(name, files)}")
+    return files[name]

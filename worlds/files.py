@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from worlds import limits
+from worlds import examples, limits
 from worlds.errors import InputError, suggestion
 from worlds.model import Edge, Grid, Segment, State, World, binary, bits_for
 from worlds.storage import is_file, read_bytes, write_atomically
@@ -68,6 +68,11 @@ class _Document(_Entry, kw_only=True):
 
 
 _ENTRIES: dict[str, type[_Entry]] = {"states": _State, "edges": _Edge, "segments": _Segment, "grid": _Grid}
+_HOW_TO_WRITE = {
+    "bool": "true or false, with no quotes",
+    "array": "a list, in square brackets",
+    "float": "a plain number, such as 1000 or -0.5",
+}
 
 
 def to_document(world: World) -> dict[str, Any]:
@@ -158,6 +163,7 @@ def save_world(world: World, path: str | Path) -> None:
 
 def is_snapshot(path: str | Path) -> bool:
     """Whether this names a snapshot, and not a world. It only looks for the format's name."""
+    path = examples.locate(path)
     return is_file(path) and bool(_SNAPSHOT_FORMAT.search(read_bytes(path)))
 
 
@@ -171,6 +177,8 @@ def _require_format(obj: Any) -> None:
         raise InputError(f'"format" is {str(kind)[:40]!r}, and should be "{FORMAT}".')
     if isinstance(version, int | float) and version > VERSION:
         raise InputError(f"This world is in a newer format than {VERSION}. Upgrade xcs-workbench to open it.")
+    if version not in (VERSION, str(VERSION)):
+        raise InputError(f'"version" is {str(version)[:40]!r}, and this release reads version {VERSION}.')
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -188,11 +196,15 @@ def _explain(error: str) -> str:
     place = place.rstrip("`")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
         keys = _ENTRIES.get(place.partition("[")[0], _Document).__struct_encode_fields__
-        cause = f"unknown key {unknown[1][:40]!r}. {suggestion(unknown[1].lower(), keys)}"
+        cause = f"unknown key {unknown[1][:40]!r}. {suggestion(unknown[1], keys)}"
     elif missing := re.fullmatch(r"Object missing required field `(.*)`", cause):
         cause = f"the key {missing[1]!r} is missing."
     elif place.endswith("message"):
         cause = 'put the message in quotes, as in "0101", so that it keeps its zeros.'
+    elif place == "actions":
+        cause = 'give the number of actions, as in 2. Their names go in "action_names".'
+    elif (expected := re.match(r"Expected `(\w+)`, got", cause)) and expected[1] in _HOW_TO_WRITE:
+        cause = f"write {_HOW_TO_WRITE[expected[1]]}."
     else:
         cause = f"{cause[:1].lower()}{cause[1:200]}."
     return plain(f"{place or 'At the top'}: {cause}")

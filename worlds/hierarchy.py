@@ -134,9 +134,7 @@ def feudal(
     for level in reversed(range(len(tiers))):
         for one in tiers[level]:
             members.append(member := _member(one, level, entries.pop(len(members))))
-            deciding = set(
-                member.world_states[member.problem.reachable & ~member.problem.dynamics.terminal].tolist()
-            )
+            deciding = set(member.world_states[member.problem.live].tolist())
             entries |= {child: deciding for child, _ in member.options}
     return Hierarchy(world, tuple(members), partial(_planned_steps, tiers[-1][0]))
 

@@ -98,6 +98,11 @@ class World(Struct, frozen=True, dict=True, cache_hash=True):
         return mask
 
     @cached_property
+    def live(self) -> NDArray[np.bool_]:
+        """Where a move is made: the states that can be reached and are not terminal."""
+        return self.reachable & ~self.dynamics.terminal
+
+    @cached_property
     def depth(self) -> int:
         """The longest action chain, at least 1: L for `corridor:L`.
 

@@ -14,7 +14,7 @@ from worlds import examples, limits
 from worlds.errors import InputError, suggestion
 from worlds.files import parse_world
 from worlds.generators.barry import gref1, two_goal
-from worlds.generators.corridor import Corridor, corridor
+from worlds.generators.corridor import Corridor, corridor, spelt_options
 from worlds.generators.multiplexer import multiplexer
 from worlds.generators.woods import LAYOUTS
 from worlds.mazes import parse_maze
@@ -98,8 +98,8 @@ def load_world(spec: str | Path) -> World:
         options = {}
     elif kind == "multiplexer":
         world = multiplexer(_value("The multiplexer's size", argument or "11", int))
-    elif kind == "example":
-        world = read_world(examples.example_path(head))
+    elif kind == "example" and argument:
+        world = read_world(examples.locate(head))
     elif kind == "gym":
         world, options = _gym_world(argument, options), {}
     elif kind in FIXED and not argument:
@@ -107,7 +107,7 @@ def load_world(spec: str | Path) -> World:
     elif Path(head).suffix or os.sep in head:
         world = read_world(Path(head))
     else:
-        known = suggestion(head.lower(), CATALOGUE)
+        known = suggestion(head, CATALOGUE)
         raise InputError(f"There is no world or file named {head[:80]!r}. {known}")
     world = _vary(world, _parse(Variation, varied | options))
     require_valid(world)
@@ -125,7 +125,7 @@ def read_world(path: Path) -> World:
 
 def _gym_world(name: str, options: dict[str, str]) -> World:
     if not find_spec("gymnasium"):
-        raise InputError("This world needs Gymnasium: pip install 'xcs-workbench[gymnasium]'")
+        raise InputError("This world needs Gymnasium. In the checkout: pip install '.[gymnasium]'")
     from worlds.gym import registered_world
 
     def argument(text: str) -> Any:
@@ -193,14 +193,9 @@ def _vary(world: World, variation: Variation) -> World:
             raise InputError("start=far needs a state that leads to a terminal, and this world has none.")
         far = max(sorted(ways), key=ways.__getitem__)
         states = [structs.replace(state, start=at == far) for at, state in enumerate(states)]
-    given = [
-        f"{option.name}={str(value).removesuffix('.0')}"
-        for option in structs.fields(variation)
-        if (value := getattr(variation, option.name)) != option.default
-    ]
     return structs.replace(
         world,
-        name=",".join([world.name, *given])[: limits.NAME_LENGTH],
+        name=",".join([world.name, *spelt_options(variation)])[: limits.NAME_LENGTH],
         states=tuple(states),
         slip=world.slip if variation.slip is None else variation.slip,
         reward_noise=world.reward_noise if variation.reward_noise is None else variation.reward_noise,

@@ -1,6 +1,7 @@
 """Exact payoffs, optimal actions and optimal steps: the answer that learners are measured against."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 
@@ -25,9 +26,7 @@ class Solution:
 
     payoffs: NDArray[np.float64]  # [state, action]: expected, when every later move is optimal
     optimal: NDArray[np.bool_]  # [state, action]
-    steps: NDArray[
-        np.float64
-    ]  # [state]: expected moves, by the quickest optimal policy; inf if it may not end
+    steps: NDArray[np.float64]  # [state]: expected, by the quickest optimal policy; inf if it may not end
     optimal_steps: float  # their mean over the starts
 
 
@@ -39,9 +38,8 @@ def solve(world: World, discount: float) -> Solution:
         return Solution(
             np.zeros((0, world.actions)), np.zeros((0, world.actions), bool), np.zeros(0), math.inf
         )
-    every_action = [range(world.actions)] * len(world.states)
     with localcontext(_arithmetic(world, discount)):
-        bellman = Bellman(dynamics, dynamics.reward, discount, world.slip, every_action)
+        bellman = Bellman(dynamics, dynamics.reward, discount, world.slip, _choices(world, discount))
         if as_typed(discount) < 1:
             values, blur = np.array(bellman.values, np.float64), Decimal(0)
         else:
@@ -51,6 +49,16 @@ def solve(world: World, discount: float) -> Solution:
         steps = _steps(world, optimal)
     mean_steps = float(steps[dynamics.starts].mean()) if len(dynamics.starts) else math.inf
     return Solution(_payoffs(world, discount, values), optimal, steps, mean_steps)
+
+
+def _choices(world: World, discount: float) -> Sequence[Sequence[int]]:
+    """Every action, with the one to try first in front."""
+    every_action = [range(world.actions)] * len(world.states)
+    if as_typed(discount) < 1 or len(world.to_terminal) == len(world.states):
+        return every_action
+    # Beside an endless sum, one move's gain is lost in rounding. Start from the best for a very long one.
+    policy = Bellman(world.dynamics, world.dynamics.reward, 1 - 1e-6, world.slip, every_action).policy
+    return [[best, *range(best), *range(best + 1, world.actions)] for best in policy]
 
 
 def _arithmetic(world: World, discount: float) -> Context:
@@ -71,9 +79,14 @@ def _undiscounted(world: World, bellman: Bellman, rewards: NDArray[np.float64]) 
     endless = np.ones(len(values), np.bool_)
     endless[list(distances(sources, np.flatnonzero(dynamics.terminal).tolist()))] = False
     gain = values * float(bellman.leak)  # the mean reward of a move, in the long run
-    looping = np.flatnonzero(endless & (np.abs(gain) > 1e-9 * np.abs(rewards).max()))
-    unbounded = list(distances(sources, looping.tolist()))
-    values[unbounded] = np.copysign(np.inf, values[unbounded])
+    gaining, losing = (
+        distances(sources, np.flatnonzero(endless & (sign * gain > 1e-9 * np.abs(rewards).max())).tolist())
+        for sign in (1, -1)
+    )
+    # The loop gives the sign, however unlikely it is. The value decides only where both kinds lie ahead.
+    both = list(gaining.keys() & losing.keys())
+    contested = np.copysign(np.inf, values[both])
+    values[list(gaining)], values[list(losing)], values[both] = np.inf, -np.inf, contested
     return values
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from worlds.model import World
-from worlds.text import listing
+from worlds.text import first_few
 
 Severity = Literal["error", "warning"]
 
@@ -18,4 +18,4 @@ class Problem(NamedTuple):
 def about(world: World, severity: Severity, text: str, states: Iterable[int]) -> Iterator[Problem]:
     """A problem if there are any such states. The first few are named in place of the text's `{}`."""
     if ids := [world.states[state].id for state in sorted(states)]:
-        yield Problem(severity, text.format(listing(ids)), tuple(ids))
+        yield Problem(severity, text.format(first_few([*map(repr, ids)])), tuple(ids))

@@ -47,10 +47,7 @@ def suggest(world: World, length: int = 5, discount: float = USUAL_DISCOUNT) -> 
 def _terminals(world: World) -> list[list[int]]:
     """The terminals that can be reached, grouped by the most that arriving pays, best first."""
     dynamics = world.dynamics
-    arriving = (
-        dynamics.terminal[dynamics.target]
-        & (world.reachable & ~dynamics.terminal)[dynamics.pair // world.actions]
-    )
+    arriving = dynamics.terminal[dynamics.target] & world.live[dynamics.pair // world.actions]
     pays = dict(
         sorted(zip(dynamics.target[arriving].tolist(), dynamics.reward[arriving].tolist(), strict=True))
     )

@@ -1,6 +1,7 @@
 """Keep users' text plain wherever it goes."""
 
 import re
+from collections.abc import Sequence
 
 # Control characters, line separators, the overrides of writing direction, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -27,9 +28,11 @@ def spreadsheet_cell(text: str) -> str:
     return f"'{text}" if is_formula or _FRAGILE_DIGITS.fullmatch(text) else text
 
 
-def listing(names: list[str], most: int = 5) -> str:
-    """The first few names, for a sentence: `'a', 'b' and 12 more`."""
-    shown = [repr(name) for name in names[:most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - most:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+def joined(parts: Sequence[str]) -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def first_few(parts: Sequence[str], most: int = 5) -> str:
+    """a, b and 12 more."""
+    return joined([*parts[:most], f"{len(parts) - most:,} more"] if len(parts) > most else parts)

@@ -1,12 +1,12 @@
 """What must hold for a world to mean anything at all, even as a draft. Files that break it are refused."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from worlds import limits
 from worlds.errors import InputError, suggestion
 from worlds.model import Edge, State, World
-from worlds.text import listing
+from worlds.text import first_few
 
 
 def require_valid(world: World) -> None:
@@ -23,6 +23,11 @@ def require_valid(world: World) -> None:
         )
     if world.action_names and len(world.action_names) != world.actions:
         raise InputError(f'"action_names" has {len(world.action_names)} names for {world.actions} actions.')
+    for name, times in Counter(world.action_names).items():
+        if times > 1:
+            raise InputError(
+                f'"action_names" has {name[:40]!r} {times} times. Give each action its own name.'
+            )
     if world.grid and not all(
         0 < side <= limits.COORDINATE for side in (world.grid.width, world.grid.height)
     ):
@@ -49,8 +54,8 @@ def _state_fault(world: World, place: int, state: State) -> str | None:
         return f"has the message {state.message[:80]!r}. Write it with 0, 1 and ? (a random bit)."
     if len(state.message) != world.bits:
         return (
-            f"has a message of {len(state.message)} bits, "
-            f"but that of {world.states[0].id!r} has {world.bits}. Pad the shorter with zeros."
+            f"has a {len(state.message)}-bit message, "
+            f"but {world.states[0].id!r} has a {world.bits}-bit one. Pad the shorter with zeros."
         )
     if state.position and max(map(abs, state.position)) > limits.COORDINATE:
         return f"has a position beyond ±{limits.COORDINATE:,}."
@@ -94,7 +99,7 @@ def _require_whole_probabilities(world: World) -> None:
             places = [
                 at for at, edge in enumerate(world.edges) if edge.source == source and action in edge.actions
             ]
-            where = listing([f"edges[{at}]" for at in places]).replace("'", "")
+            where = first_few([f"edges[{at}]" for at in places])
             fix = "Keep one edge, or give each a probability" if total > 1 else "Add an edge for the rest"
             raise InputError(
                 f"{where}: the probabilities of action {action} in state {source!r} add up to {total:g}, "

@@ -136,7 +136,7 @@ def _member(
 
 def _fully_general_conditions(problem: World) -> Patterns:
     """All #, and its twins that spell out a bit which never varies, such as a corridor's spare one."""
-    live = problem.messages.take(problem.reachable & ~problem.dynamics.terminal)
+    live = problem.messages.take(problem.live)
     fixed, ones = np.bitwise_and.reduce(live.fixed), np.bitwise_and.reduce(live.ones)
     fixed &= ones | ~np.bitwise_or.reduce(live.ones)
     (common,) = Patterns(problem.bits, fixed[None], ones[None]).texts("#")

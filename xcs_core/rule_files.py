@@ -15,13 +15,13 @@ from worlds import limits
 from worlds.errors import InputError, suggestion
 from worlds.storage import read_text
 from worlds.text import plain
+from xcs_core.analysis.query import ORIGINS
 from xcs_core.analysis.tables import Table, classifier_table, to_csv
 from xcs_core.rules import Classifier, Origin, Rules
 from xcs_core.spreadsheet_numbers import decimal_mark, read_number
 
 POPULATION = "population"  # the column that numbers a hierarchy's populations, from 0
 _FIELDS = (POPULATION, *Classifier._fields)
-_ORIGINS = {origin.name.lower(): origin for origin in Origin}
 Row = tuple[int, dict[str, str]]  # a line's number, and its cells by field
 
 
@@ -138,9 +138,9 @@ def _value(name: str, cell: str, mark: str | None, line: int) -> Any:
     if name == "condition":
         return cell.removeprefix("'").removeprefix('="').removesuffix('"')
     if name == "origin" and not cell.isdecimal():
-        if cell.lower() not in _ORIGINS:
-            raise InputError(f"Line {line}: there is no origin {cell[:40]!r}. {suggestion(cell, _ORIGINS)}")
-        return _ORIGINS[cell.lower()]
+        if cell.lower() not in ORIGINS:
+            raise InputError(f"Line {line}: there is no origin {cell[:40]!r}. {suggestion(cell, ORIGINS)}")
+        return ORIGINS[cell.lower()]
     number = read_number(cell, mark)
     whole = Classifier.__annotations__.get(name) is not float
     most = max(Origin) if name == "origin" else 2**53

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import asdict
 from numpy.typing import NDArray
 
-from worlds import hierarchy, load_world
+from worlds import examples, hierarchy, load_world
 from worlds.errors import InputError, suggestion
 from worlds.files import from_document
 from worlds.model import World
@@ -283,7 +283,7 @@ class Run:
 
     @staticmethod
     def load(path: str | Path) -> "Run":
-        data = read_bytes(path)
+        data = read_bytes(examples.locate(path))
         try:
             return Run.from_json(data)
         except InputError as error:

@@ -154,3 +154,10 @@ async def test_names_stay_text_on_screen_and_in_files():
         [picture] = Path("saves").iterdir()
         assert picture.name == "bold-x-2J-y.svg"
         assert "[bold]x[/]" in "".join(ElementTree.parse(picture).getroot().itertext())
+
+
+async def test_the_example_snapshot_opens_by_name():
+    async with workbench() as pilot:
+        await pilot.press("o")
+        await answer(pilot, "example:collapsed")
+        assert (pilot.app.session.world.name, pilot.app.session.run.trials) == ("corridor:20", 300)

@@ -153,3 +153,31 @@ def test_the_floating_point_solver_for_large_worlds_agrees(discount, monkeypatch
     np.testing.assert_allclose(rough.payoffs, exact.payoffs, rtol=1e-11)
     np.testing.assert_allclose(rough.steps, exact.steps, rtol=1e-9)
     assert (rough.optimal == exact.optimal).all()
+
+
+@pytest.mark.parametrize("pay", [-1, 1])
+def test_an_endless_loop_gives_its_sign_however_unlikely_it_is(pay):
+    states = (State("a", "00", start=True), State("b", "01"), State("pit", "10"))
+    edges = (
+        Edge("a", "b", (0,)),
+        Edge("b", "end", (0,)),
+        Edge("b", "pit", (0,), probability=1e-60),
+        Edge("pit", "pit", (0,), reward=pay),
+    )
+    world = World("pit", 1, (*states, State("end", "11", terminal=True, reward=-1000 * pay)), edges)
+    assert solve(world, 1).payoffs[:3, 0].tolist() == [pay * math.inf] * 3
+
+
+@pytest.mark.parametrize(("prize", "sign"), [(3, 1), (0.5, -1)])
+def test_a_large_slippery_world_with_no_end_gains_if_it_can(prize, sign):
+    # Every move costs 1. Two neighbours pay for each move between them, which 9 in 10 moves can be.
+    side, moves = 16, ((0, 1), (1, 0), (0, -1), (-1, 0))
+    cells = [(x, y) for x in range(side) for y in range(side)]
+    paid = {((5, 5), 1), ((6, 5), 3)}
+    edges = tuple(
+        Edge(str((x, y)), str(((x + dx) % side, (y + dy) % side)), (a,), prize * (((x, y), a) in paid) - 1)
+        for x, y in cells
+        for a, (dx, dy) in enumerate(moves)
+    )
+    world = World("torus", 4, tuple(State(str(cell), "0", start=True) for cell in cells), edges, slip=0.1)
+    assert (solve(world, 1).payoffs == sign * math.inf).all()

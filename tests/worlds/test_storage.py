@@ -6,7 +6,7 @@ import pytest
 from worlds import limits
 from worlds.errors import InputError
 from worlds.storage import new_path, read_bytes, read_text, write_atomically
-from worlds.text import file_stem, listing, plain, spreadsheet_cell
+from worlds.text import file_stem, first_few, plain, spreadsheet_cell
 
 
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -60,7 +60,7 @@ def test_text_stays_text():
         "rf",
         "мир",
     ]
-    assert [listing(list("abcd")[:count], 3) for count in (1, 2, 4)] == [
+    assert [first_few([*map(repr, "abcd"[:count])], 3) for count in (1, 2, 4)] == [
         "'a'",
         "'a' and 'b'",
         "'a', 'b', 'c' and 1 more",

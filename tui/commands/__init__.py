@@ -1,5 +1,8 @@
 """The `xcsw` command. Each command is a function in a file of its own, imported only when it is used."""
 
+import atexit
+import errno
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -56,6 +59,10 @@ app.register_install_completion_command(help="Install tab completion for bash, z
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status. A command refuses bad input by raising InputError."""
+    if arguments is None:
+        # A third of a short run went on searching numba's many objects for garbage, at import and at exit.
+        gc.set_threshold(10_000)
+        atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or (arguments[0].startswith("--") and arguments[0].partition("=")[0] not in app):
         arguments.insert(0, "open")
@@ -71,8 +78,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain when it flushes at exit.
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT):
+            raise
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return CLOSED_PIPE
+        if error.errno == errno.EPIPE:  # the reader has left, as `head` does
+            return CLOSED_PIPE
+        print(
+            f"xcsw: Cannot write {plain(str(error.filename or 'the output'))}: {error.strerror}.",
+            file=sys.stderr,
+        )
+        return BAD_INPUT
     return status

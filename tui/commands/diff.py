@@ -41,11 +41,13 @@ def diff(
         return
     show_heading(f"− {before.name}", describe(runs[0]))
     show_heading(f"+ {after.name}", describe(runs[1]))
-    for view, change in changes:
+    for earlier, (view, change) in zip(old, changes, strict=True):
         show("")
         if len(runs[1].populations) > 1:
             show_heading(view.name)
-        show(change.summary)
+        show(
+            f"− {analysis.analyse(earlier).headline}", f"+ {analysis.analyse(view).headline}", change.summary
+        )
         if len(changes) == 1:
             _show_tables(view.problem, change, limit)
     if len(changes) > 1:

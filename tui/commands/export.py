@@ -1,13 +1,12 @@
 """`xcsw export`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from tui.commands.options import Force, complete_world, require_output
-from tui.commands.output import note
+from tui.commands.output import note, show_file
 from tui.commands.snapshots import load_run
 from worlds.errors import InputError
 from worlds.storage import write_atomically
@@ -42,7 +41,7 @@ def export(
         write_atomically(file, text.encode())
         note(f"Wrote {file}.")
     else:
-        sys.stdout.write(text)
+        show_file(text.encode())
 
 
 def _text(source: str, kind: Kind) -> str:

@@ -97,6 +97,8 @@ def show_dominant(analysis: Analysis, limit: int) -> None:
 
 def _explain(analysis: Analysis, dominant: Dominant) -> None:
     traits = ["fully general"] * dominant.fully_general + [f"born in trial {dominant.birth_trial:,}"]
+    if (world := analysis.view.problem).action_names:
+        traits.insert(0, f"action {world.action_name(dominant.rule.action)}")
     if len(dominant.rows) > 1:
         traits.append(f"with {counted(len(dominant.rows) - 1, 'equivalent')}")
     show("")
@@ -104,7 +106,7 @@ def _explain(analysis: Analysis, dominant: Dominant) -> None:
     hold = (
         f"It is {percent(dominant.population_share)} of the population. It holds "
         f"{percent(dominant.set_share)} of the numerosity and {percent(dominant.vote_share)} "
-        f"of the vote in {state_list(analysis.view.problem, dominant.states)}. {dominant.effect}"
+        f"of the vote in {state_list(world, dominant.states)}. {dominant.effect}"
     )
     evidence = [
         (Text(f"{'✓' if holds else '✗'} {condition}", "yellow" if holds else "dim"), text)

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from tui.commands.listing import Limit, show_heading
 from tui.commands.options import Force, Json, require_at_least, require_output
 from tui.commands.output import note, show, show_json
-from tui.commands.snapshots import PopulationName, Snapshot, describe, load_run, views_of
+from tui.commands.snapshots import PopulationName, Snapshot, describe, least_healthy, load_run, views_of
 from worlds.errors import InputError
 from worlds.storage import write_atomically
 from xcs_core.numbers import counted
@@ -62,20 +62,19 @@ def inspect(
         raise InputError(
             f"A file holds one population. Add --population with a number from 0 to {len(analyses) - 1}."
         )
-    worst = max(analyses.values(), key=lambda analysis: analysis.health.severity)
+    worst = least_healthy(analyses.values())
     rows = _table(worst, table, filter, sort)
     if csv:
         write_atomically(csv, to_csv(rows).encode())
         note(f"Wrote {counted(len(next(iter(rows.values()))), 'row')} to {csv}.")
     if json:
         each = [_document(at, analysis, table, filter, sort) for at, analysis in analyses.items()]
+        speaker = f"{worst.view.name}: " if len(analyses) > 1 else ""
         show_json(
             {
                 "world": run.world.name,
                 "trials": run.trials,
-                "diagnosis": worst.diagnosis
-                if len(analyses) == 1
-                else f"{worst.view.name}: {worst.diagnosis}",
+                "diagnosis": speaker + worst.diagnosis,
                 "dominated": any(analysis.dominated for analysis in analyses.values()),
                 "dominant": [dominant for document in each for dominant in document["dominant"]],
                 "populations": each,
@@ -121,6 +120,7 @@ def _document(at: int, analysis: "Analysis", table: TableName, filter: str, sort
         "right_steps": coverage.right_steps,
         "total_steps": coverage.total_steps,
         "wrong_states": [states[state].id for state in coverage.wrong.nonzero()[0]],
+        "neglected_states": [states[state].id for state in analysis.neglected.nonzero()[0]],
         "aliased": [[states[state].id for state in group] for group in analysis.answer.aliased],
         "optimal_size": len(analysis.optimal),
         "optimal_share": analysis.optimal_share,

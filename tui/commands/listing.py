@@ -37,7 +37,7 @@ def show_heading(title: str, detail: str = "") -> None:
 
 
 def show_listing(columns: Sequence[Column], limit: int) -> None:
-    out, total = console(), len(columns[0].values)
+    room, total = console().width, len(columns[0].values)
     count = min(limit or total, total)
     cells = [
         [
@@ -48,7 +48,7 @@ def show_listing(columns: Sequence[Column], limit: int) -> None:
     ]
     widths = [max(map(cell_len, texts)) for texts in cells]
     kept = list(range(len(columns)))
-    while sum(widths[at] + GAP for at in kept) - GAP > out.width and any(columns[at].spare for at in kept):
+    while sum(widths[at] + GAP for at in kept) - GAP > room and any(columns[at].spare for at in kept):
         kept.remove(max(kept, key=lambda at: columns[at].spare))
 
     segments = []
@@ -61,8 +61,8 @@ def show_listing(columns: Sequence[Column], limit: int) -> None:
             segments.append(Segment(text.rstrip() if at == kept[-1] else text + gap, Style.parse(style)))
         segments.append(Segment.line())
         if not row:
-            rule = "─" * min(sum(widths[at] + GAP for at in kept) - GAP, out.width)
+            rule = "─" * min(sum(widths[at] + GAP for at in kept) - GAP, room)
             segments += [Segment(rule, Style(dim=True)), Segment.line()]
-    out.print(Segments(segments), crop=False)
+    show(Segments(segments))
     if count < total:
         show(Text(f"… and {total - count:,} more; --limit 0 prints all.", "dim"))

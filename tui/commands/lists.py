@@ -11,6 +11,7 @@ from xcs_core.parameters import INFO, PRESETS, spell
 
 def worlds(*, json: Json = False) -> None:
     """List the built-in worlds and their options."""
+    from worlds.examples import SNAPSHOTS
     from worlds.names import CATALOGUE, OPTIONS, load_world
 
     entries = [
@@ -32,6 +33,8 @@ def worlds(*, json: Json = False) -> None:
     for worlds_that_take_them, options in OPTIONS.items():
         show("", table([f"Option of {worlds_that_take_them}", ""], options.items()))
     show("", "Options follow commas: xcsw run corridor:40,noise=8,slip=0.1")
+    for name, about in SNAPSHOTS.items():
+        show(f"{about}: xcsw open {name}")
     show("A world may also be a world file, a maze file, or a Gymnasium table such as gym:FrozenLake-v1.")
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
+from tui.commands.output import note
 from worlds.errors import InputError
 from worlds.storage import require_writable
 from xcs_core.parameters import AGENTS, INFO, PRESETS, Parameters, configure, parse
@@ -14,15 +15,18 @@ from xcs_core.parameters import AGENTS, INFO, PRESETS, Parameters, configure, pa
 if TYPE_CHECKING:
     from cyclopts.completion import CompletionContext
 
+    from worlds.model import World
+
 DEFAULT_TRIALS = 5000
 
 
 def complete_world(context: "CompletionContext") -> list[str]:
+    from worlds.examples import SNAPSHOTS
     from worlds.names import CATALOGUE
 
     folder, slash, _ = context.incomplete.rpartition("/")
     paths = Path(folder + slash).glob("[!.]*")
-    return [*CATALOGUE, *(folder + slash + path.name + "/" * path.is_dir() for path in paths)]
+    return [*CATALOGUE, *SNAPSHOTS, *(folder + slash + path.name + "/" * path.is_dir() for path in paths)]
 
 
 WorldName = Annotated[
@@ -82,6 +86,18 @@ def split_setting(setting: str) -> tuple[str, str]:
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
     """Checked values by name. Where a name is repeated, the last value holds."""
     return {name: parse(name, text) for name, text in map(split_setting, settings)}
+
+
+def runnable_world(name: str) -> "World":
+    """The world, with a warning of each likely slip in it."""
+    from worlds import load_world
+    from worlds.checks import require_runnable, wiring_warnings
+
+    world = load_world(name)
+    require_runnable(world)
+    for problem in wiring_warnings(world):
+        note(f"Warning: {problem.text}")
+    return world
 
 
 def require_at_least(least: int, option: str, value: float) -> None:

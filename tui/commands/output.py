@@ -27,8 +27,10 @@ def console(stderr: bool = False) -> Console:
 def show(*parts: RenderableType) -> None:
     """Print results, a part to a line."""
     out = console()
-    for part in parts:
-        out.print(plain(part) if isinstance(part, str) else part)
+    with out.capture() as page:
+        for part in parts:
+            out.print(plain(part) if isinstance(part, str) else part, crop=False)
+    print("\n".join(line.rstrip(" ") for line in page.get().split("\n")), end="", flush=True)
 
 
 def note(text: str) -> None:
@@ -40,13 +42,17 @@ def note(text: str) -> None:
 def show_json(document: Any) -> None:
     """Takes numpy values too. JSON has no infinity or nan, so they become null."""
     encoded = msgspec.json.encode(document, enc_hook=lambda value: value.tolist())
-    print(msgspec.json.format(encoded, indent=2).decode())
+    show_file(msgspec.json.format(encoded, indent=2) + b"\n")
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]], title: str = "") -> Table:
+def show_file(content: bytes) -> None:
+    """What a program will read is UTF-8, whatever the terminal's encoding."""
+    sys.stdout.buffer.write(content)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
     """A header that starts with > is aligned to the right. Cells fold, and are never cut short."""
-    heading = Text(plain(title), "bold") if title else None
-    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title=heading, title_justify="left")
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header in headers:
         justify: Any = "right" if header.startswith(">") else "left"
         result.add_column(Text(plain(header.removeprefix(">"))), justify=justify, overflow="fold")

@@ -20,6 +20,7 @@ from tui.commands.options import (
     parse_settings,
     require_at_least,
     require_output,
+    runnable_world,
 )
 from tui.commands.run_report import report
 from tui.commands.snapshots import Snapshot, announce_compiling, load_run
@@ -59,15 +60,12 @@ def run(
     Ctrl+C stops it and keeps the work. With --runs, each snapshot's name gets its seed: FILE-seed0.json.
     """
     import xcs_core
-    from worlds import load_world
-    from worlds.checks import require_runnable
 
     training = _training(trials, checkpoint, diagnose=runs == 1 and not json)
     require_at_least(1, "--runs", runs)
     require_at_least(1, "--jobs", 1 if jobs is None else jobs)
     limits.require_within(runs, limits.RUNS, "runs")
-    changes, loaded = learner.changes, load_world(world)
-    require_runnable(loaded)
+    changes, loaded = learner.changes, runnable_world(world)
     seeds = range(learner.seed, learner.seed + runs)
     paths = [
         save.parent / f"{save.stem}-seed{seed}{save.suffix}" if save and runs > 1 else save for seed in seeds

@@ -19,7 +19,9 @@ def report(jobs: Sequence[Job], signal: int, json: bool) -> int:
     summaries = [job.summary for job in jobs if job.summary]
     if json:
         runs = [
-            job.summary | ({"snapshot": str(job.path)} if job.saved else {}) for job in jobs if job.summary
+            job.summary | ({"snapshot": plain(str(job.path))} if job.saved else {})
+            for job in jobs
+            if job.summary
         ]
         show_json({"runs": runs, **({"interrupted": True} if signal else {})})
     elif len(jobs) == 1 and summaries:
@@ -42,26 +44,25 @@ def _number(value: float | None) -> str:
     return "–" if value is None else number(value)
 
 
-def _one(job: Job, summary: dict[str, Any]) -> list[Text | Table]:
+def _one(job: Job, summary: dict[str, Any]) -> list[Text]:
     rate = f" ({compact(summary['steps'] / summary['seconds'])} a second)" if summary["seconds"] else ""
     recent = f"last {counted(min(summary['trials'], 500), 'exploit trial')}"
     optimal = _number(summary["optimal_steps"])
-    if job.planned_steps is not None and number(job.planned_steps) != optimal:
-        optimal += f" ({number(job.planned_steps)} for this hierarchy, which plans over subgoals)"
-    lines = Table.grid(padding=(0, 2))
-    for row in (
+    if (planned := _number(summary.get("planned_steps", summary["optimal_steps"]))) != optimal:
+        optimal += f" ({planned} for this hierarchy, which plans over subgoals)"
+    facts = (
         ("Exploit steps", f"{_number(summary['exploit_steps'])} (mean of the {recent})"),
         ("Optimal steps", optimal),
         ("System relative error", _number(summary["system_relative_error"])),
         ("Macroclassifiers", f"{summary['macroclassifiers']:,}"),
         ("Dominated", _dominated(summary)),
         ("Moves", f"{summary['steps']:,} in {number(summary['seconds'], 3)} s{rate}"),
-    ):
-        lines.add_row(*row)
+    )
+    lines = [Text.assemble(f"{label:23}", value) for label, value in facts]
     title = Text(
         plain(f"{job.title}, seed {summary['seed']}, after {counted(summary['trials'], 'trial')}"), "bold"
     )
-    return [title, lines, *([Text(plain(job.diagnosis))] if job.diagnosis else [])]
+    return [title, *lines, *([Text(plain(job.diagnosis))] if job.diagnosis else [])]
 
 
 def _several(title: str, summaries: list[dict[str, Any]]) -> list[Text | Table]:

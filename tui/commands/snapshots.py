@@ -1,5 +1,6 @@
 """What the commands that read snapshots share."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,14 +8,18 @@ from cyclopts import Parameter
 
 from tui.commands.output import note
 from worlds.errors import InputError, suggestion
+from worlds.examples import locate
 from worlds.storage import is_file
 from xcs_core.numbers import counted
 
 if TYPE_CHECKING:
+    from xcs_core.analysis import Analysis
     from xcs_core.run import Run
     from xcs_core.views import PopulationView
 
-Snapshot = Annotated[Path, Parameter(help="A file saved by the workbench or by `xcsw run --save`.")]
+Snapshot = Annotated[
+    Path, Parameter(help="A file saved by the workbench or by `xcsw run --save`, or example:collapsed.")
+]
 PopulationName = Annotated[
     str | None,
     Parameter(metavar="NAME", help="One population of a hierarchy, by its name or its number from 0."),
@@ -25,13 +30,13 @@ def announce_compiling() -> None:
     from xcs_core.engine import is_compiled
 
     if not is_compiled():
-        note("Compiling the engine. This happens once, and takes about half a minute.")
+        note("Compiling the engine. This happens once, and takes some seconds.")
 
 
 def load_run(snapshot: str | Path) -> "Run":
     from xcs_core import Run
 
-    if is_file(snapshot):
+    if is_file(locate(snapshot)):
         announce_compiling()
     return Run.load(snapshot)
 
@@ -54,3 +59,8 @@ def views_of(run: "Run", name: str | None) -> "dict[int, PopulationView]":
             )
         numbers = [known[name]]
     return {at: run.populations[at].view() for at in numbers}
+
+
+def least_healthy(analyses: "Iterable[Analysis]") -> "Analysis":
+    """The population that speaks for a hierarchy."""
+    return max(analyses, key=lambda analysis: analysis.health.severity)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tui.commands.listing import Column, Limit, show_heading, show_listing
-from tui.commands.options import Json, Settings, WorldName, parse_settings, require_at_least
+from tui.commands.options import Json, Settings, WorldName, parse_settings, require_at_least, runnable_world
 from tui.commands.output import show, show_json
 from xcs_core.numbers import counted, number
 from xcs_core.parameters import configure
@@ -18,15 +18,12 @@ def solve(world: WorldName, /, *, settings: Settings = (), limit: Limit = 50, js
 
     Of the parameters, only the discount makes a difference: --set discount=0.9.
     """
-    from worlds import load_world
-    from worlds.checks import require_runnable
     from xcs_core.analysis import optimal_population
     from xcs_core.analysis.answer import answer_for
 
     require_at_least(0, "--limit", limit)
     discount = configure(**parse_settings(settings)).discount
-    problem = load_world(world)
-    require_runnable(problem)
+    problem = runnable_world(world)
     answer, optimal = answer_for(problem, discount), optimal_population(problem, discount)
     if json:
         show_json(_document(answer, optimal, discount))

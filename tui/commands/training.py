@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from tui.commands.output import note, progress
+from tui.commands.snapshots import least_healthy
 from worlds.errors import InputError
 from worlds.storage import SAVES, new_path
 
@@ -42,7 +43,6 @@ class Job:
     title: str = ""
     summary: dict[str, Any] | None = None
     diagnosis: str = ""
-    planned_steps: float | None = None  # a hierarchy's best, which plans over subgoals and not moves
     failure: InputError | None = None
 
 
@@ -98,7 +98,6 @@ class Training:
         agent = "" if run.agent == "flat" else f", {run.agent}"
         job.title, job.summary = f"{run.world.name} with {run.preset}{agent}", run.summary()
         if self.diagnose:
-            job.planned_steps = run.hierarchy.optimal_steps if agent else None
             job.diagnosis = _diagnosis(run)
 
     def _checkpoint(self, job: Job, run: "Run") -> None:
@@ -132,10 +131,10 @@ class Training:
 
 
 def _diagnosis(run: "Run") -> str:
-    """The first population that is in trouble speaks for a hierarchy."""
-    if len(run.populations) == 1:
-        return run.inspect().headline
-    for number, population in enumerate(run.populations):
-        if (analysis := run.inspect(number)).dominated:
-            return f"{population.name}: {analysis.headline}"
-    return ""
+    count = len(run.populations)
+    worst = least_healthy(map(run.inspect, range(count)))
+    if count == 1:
+        return worst.headline
+    if worst.health == "healthy":
+        return f"Healthy: all {count:,} populations"
+    return f"{worst.headline} ({worst.view.name}, the worst of {count:,} populations)"

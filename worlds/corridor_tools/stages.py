@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from worlds.edits import placed
 from worlds.errors import InputError
 from worlds.model import Edge, State, World
-from worlds.text import listing
+from worlds.text import first_few
 
 Wrong = Literal["detour", "stay", "back", "end"]
 
@@ -81,7 +81,9 @@ class Stages:
         reached = (world.states[at] for at in world.from_start)
         aside = [state.id for state in reached if not state.terminal and state.id not in known]
         if len(aside) > len(stages) / 2:
-            raise _refusal(f"{listing(aside, 3)} are neither on its route nor detours from it")
+            raise _refusal(
+                f"{first_few([*map(repr, aside)], 3)} are neither on its route nor detours from it"
+            )
         others = tuple(edge for edge in world.edges if id(edge) not in read)
         return cls(replace(world, edges=others), stages, route[-1], dead_end)
 

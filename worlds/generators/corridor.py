@@ -30,12 +30,17 @@ class Corridor(Struct, frozen=True):
     @property
     def name(self) -> str:
         """The name that `load_world` takes."""
-        changed = [
-            f"{option.name}={str(value).removesuffix('.0')}"
-            for option in structs.fields(self)[1:]
-            if (value := getattr(self, option.name)) != option.default
-        ]
-        return ",".join([f"corridor:{self.length}", *changed])
+        options = (option for option in spelt_options(self) if not option.startswith("length="))
+        return ",".join([f"corridor:{self.length}", *options])
+
+
+def spelt_options(options: Struct) -> list[str]:
+    """Those that are not at their defaults, as they are typed after a world's name."""
+    return [
+        f"{option.name}={str(value).removesuffix('.0')}"
+        for option in structs.fields(options)
+        if (value := getattr(options, option.name)) != option.default
+    ]
 
 
 def corridor(options: Corridor) -> World:

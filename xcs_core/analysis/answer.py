@@ -29,7 +29,7 @@ class Answer:
 
     def __init__(self, world: World, solution: Solution) -> None:
         self.world, self.solution = world, solution
-        self.live = world.reachable & ~world.dynamics.terminal
+        self.live = world.live
         self.states = np.flatnonzero(self.live)
         self.index = MessageIndex(world.messages, self.live)
 
@@ -93,6 +93,6 @@ def answer_for(world: World, discount: float) -> Answer:
 
 def matched_states(world: World, condition: str) -> Floats:
     """For each state, the chance that the condition matches its message; 0 where no decision is made."""
-    index = MessageIndex(world.messages, world.reachable & ~world.dynamics.terminal)
+    index = MessageIndex(world.messages, world.live)
     matches = index.matches(Patterns.parse([condition], world.bits, wildcard="#"))
     return np.bincount(matches.states, matches.chances, len(world.states)).astype(np.float64)

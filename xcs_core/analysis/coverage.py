@@ -46,6 +46,11 @@ class Coverage:
         return self.wrong_share > RARELY
 
     @property
+    def faulty(self) -> Flags:
+        """By state: the greedy move is wrong, or a prediction is."""
+        return np.asarray(self.live & (self.wrong | ~self.right.all(axis=1)))
+
+    @property
     def right_share(self) -> float:
         return float(self.right[self.live].mean())
 

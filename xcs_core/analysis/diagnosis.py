@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from worlds.text import joined
 from xcs_core.analysis.dominant import Dominant
-from xcs_core.analysis.health import Health, is_young
+from xcs_core.analysis.exploration import explore_visits
+from xcs_core.analysis.health import Health, is_underexplored, is_young
 from xcs_core.analysis.matching import ratio
-from xcs_core.analysis.wording import joined, some_states, state_list
+from xcs_core.analysis.wording import some_states, state_list
 from xcs_core.numbers import counted, number, percent
 
 if TYPE_CHECKING:
@@ -29,11 +31,15 @@ def diagnose(analysis: "Analysis") -> str:
         fault, cause = _mergers(analysis), _why_merged(analysis)
     elif state != Health.HEALTHY:
         cause = _why_unfinished(analysis)
+    if is_underexplored(analysis):
+        cause = ["Exploration is the cause.", *_neglect(analysis)]
+    elif _suffers_neglect(analysis):
+        cause += ["Exploration is a cause too." if cause else "Exploration is a cause.", *_neglect(analysis)]
     if analysis.answer.aliased:
         fault = fault + _aliasing(analysis) if state == Health.COLLAPSED else _aliasing(analysis) + fault
     if state != Health.HEALTHY:
         cause = _unsteady_targets(analysis) + cause
-    word = {Health.LEARNING: "Still learning."}.get(state, f"{state.capitalize()}.")
+    word = "Still learning." if state == Health.LEARNING else f"{state.capitalize()}."
     findings = [word, *fault, _policy(analysis), _map(analysis), _performance(analysis)]
     return "\n\n".join(" ".join(filter(None, sentences)) for sentences in (findings, cause) if sentences)
 
@@ -95,7 +101,7 @@ def _policy(analysis: "Analysis") -> str:
         return f"The greedy move is optimal in every state{_lapses(analysis)}."
     share = analysis.coverage.wrong_share[wrong].mean()
     how_often = f", for {percent(share)} of the messages there" if share < 1 else ""
-    or_missing = " or missing" * bool((analysis.coverage.covered[wrong] < 1).any())
+    or_missing = " or missing" if (analysis.coverage.covered[wrong] < 1).any() else ""
     where = state_list(analysis.view.problem, wrong)
     where = _of_all_states(analysis, len(wrong)) if where.endswith(" more") else where
     return f"The greedy move is wrong{or_missing} in {where}{how_often}."
@@ -143,6 +149,29 @@ def _unsteady_targets(analysis: "Analysis") -> list[str]:
     return []
 
 
+def _suffers_neglect(analysis: "Analysis") -> bool:
+    if analysis.health == Health.HEALTHY:
+        return bool(_lapses(analysis) and analysis.neglected.any())
+    return bool((analysis.coverage.faulty & analysis.neglected).any())
+
+
+def _neglect(analysis: "Analysis") -> list[str]:
+    states, visits = np.flatnonzero(analysis.neglected), explore_visits(analysis.view)
+    assert visits is not None
+    where = state_list(analysis.view.problem, states, 4)
+    if not (rarest := visits[states].min()):
+        how_rare = "some cannot be reached within max_steps"
+    else:
+        how_rare = (
+            f"the rarest gets 1 visit for every {number(visits.max() / rarest, 2)} to the busiest state"
+        )
+    return [
+        f"Explore trials hardly ever reach {where}: {how_rare}.",
+        "Rules there are deleted faster than they are bred, and their errors are passed back.",
+        "Set teleport_steps (try 20), or raise exploration_bias (try 0.5).",
+    ]
+
+
 def _cure(analysis: "Analysis") -> str:
     view = analysis.view
     if (
@@ -160,7 +189,7 @@ def _why_collapsed(analysis: "Analysis") -> list[str]:
         f"The rule was born in trial {first.birth_trial:,}, and is now "
         f"{percent(first.population_share)} of the population.",
         "It sets its own targets, so rules that predict the true payoffs look inaccurate.",
-        "It is early, and such a rule is sometimes still overthrown." * is_young(analysis),
+        "It is early, and such a rule is sometimes still overthrown." if is_young(analysis) else "",
         _cure(analysis),
     ]
 
@@ -170,17 +199,20 @@ def _why_merged(analysis: "Analysis") -> list[str]:
     threshold, error = view.parameters.error_threshold, first.rule.error
     absolute = view.parameters.error_measure == "absolute"
     unit = view.payoff_range if absolute else 1.0
-    measured = f"its error, {number(error * unit, 2)}, is {{}} the threshold of {number(threshold * unit, 3)}"
+    measured = (
+        f"its error, {number(error * unit, 2)}, is {'over' if error >= threshold else 'under'} the threshold "
+        f"of {number(threshold * unit, 3)}{', in reward units' if absolute else ''}"
+    )
     if error >= threshold:
         return [
-            f"XCS can see that {first.rule} is inaccurate: {measured.format('over')}.",
+            f"XCS can see that {first.rule} is inaccurate: {measured}.",
             "It may yet be displaced.",
         ]
     hidden = absolute and np.abs(first.payoffs - np.median(first.payoffs)).mean() < threshold * unit
     return [
-        f"XCS takes {first.rule} for accurate: {measured.format('under')}.",
+        f"XCS takes {first.rule} for accurate: {measured}.",
         "These payoffs are too close for that threshold to part them." if hidden else "",
-        "Its targets are over-general predictions, not the true payoffs." * (absolute and not hidden),
+        "Its targets are over-general predictions, not the true payoffs." if absolute and not hidden else "",
         _cure(analysis),
     ]
 

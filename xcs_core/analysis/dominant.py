@@ -18,9 +18,7 @@ from xcs_core.rules import Classifier
 if TYPE_CHECKING:
     from xcs_core.analysis.population import Analysis
 
-SETTLED = (
-    0.05  # a system relative error, over 50 trials, under which payoffs have been passed all the way back
-)
+SETTLED = 0.05  # a system relative error, over 50 trials, under which payoffs have been passed back
 FIT = 0.5  # a fitness: most of the accuracy in a rule's action sets
 NUMEROUS = 0.05  # a share of the population's size
 
@@ -102,7 +100,10 @@ class Dominant:
             f"{len(states):,} of its states" if len(states) > 4 else state_list(world, states)
             for states in (wrong, otherwise)
         )
-        outcome = "right" if not len(otherwise) else "no better" if now == then else f"wrong in {then}"
+        if len(otherwise) >= len(wrong):
+            outcome = "no better"
+        else:
+            outcome = f"wrong only in {then}" if len(otherwise) else "right"
         return (
             f"It {self.guess}. The greedy move is wrong in {now}; without the dominant rules it would be "
             f"{outcome}."
@@ -148,8 +149,10 @@ class Dominant:
         if len(errors):
             born += f" (system relative error had been {percent(errors.min())} at best)"
         fitness = float(self._column("fitness").sum())
-        text = f"{born}. Its fitness, or share of accuracy, is now {number(fitness, 2)}."
-        return Evidence("Early accuracy", early and (fit is not None or fitness > FIT), text)
+        was_fit = fit is not None or fitness > FIT
+        text = f"{born}. Its fitness, or share of accuracy, is now {number(fitness, 2)}"
+        text += "." if was_fit else f", and has not been seen over {FIT}."
+        return Evidence("Early accuracy", early and was_fit, text)
 
     def _frequent_breeding(self) -> Evidence:
         copies, matings = int(self._column("numerosity").sum()), int(self._column("matings").sum())

@@ -36,6 +36,16 @@ def is_young(analysis: "Analysis") -> bool:
     return view.parameters.induction and view.ga_runs < int(analysis.column("numerosity").sum())
 
 
+def is_underexplored(analysis: "Analysis") -> bool:
+    """Whether the faults are mainly owed to states that explore trials hardly ever reach."""
+    if analysis.health not in (Health.LEARNING, Health.MERGED) or is_young(analysis):
+        return False
+    faulty = analysis.coverage.faulty
+    share = (faulty & analysis.neglected).sum() / max(faulty.sum(), 1)
+    # Errors are passed back to the states before. But absolute error loses a long chain all by itself.
+    return bool(share >= 0.5 if analysis.view.parameters.error_measure == "absolute" else share > 0)
+
+
 def health(analysis: "Analysis") -> Health:
     if not len(analysis.view.rules):
         return Health.EMPTY
@@ -71,6 +81,8 @@ def _findings(analysis: "Analysis") -> list[str]:
         groups = analysis.answer.aliased
         named = [f"{state_list(world, groups[0])} look alike"] * (len(groups) == 1)
         return [*named, f"{sum(map(len, groups)):,} states have lookalikes"]
+    if is_underexplored(analysis):
+        return [f"explore trials hardly reach {counted(int(analysis.neglected.sum()), 'state')}"]
     if analysis.health not in (Health.MERGED, Health.COLLAPSED):
         wrong = np.flatnonzero(analysis.coverage.wrong)
         if not len(wrong):

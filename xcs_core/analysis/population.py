@@ -12,6 +12,7 @@ from xcs_core.analysis.coverage import RARELY, Coverage, cover, greedy_moves, pr
 from xcs_core.analysis.diagnosis import diagnose
 from xcs_core.analysis.dominant import Dominant
 from xcs_core.analysis.explanation import explain
+from xcs_core.analysis.exploration import neglected
 from xcs_core.analysis.health import Health, headline, health
 from xcs_core.analysis.matching import ANY, Flags, Floats, Indices, ratio, symbols
 from xcs_core.analysis.optimal import OptimalPopulation, optimal_population
@@ -133,6 +134,11 @@ class Analysis:
         """By state: the greedy move would be wrong even if the dominant rules had no vote."""
         predictions = probed_predictions(self.view, self.reach, ~self.dominant_mask)
         return greedy_moves(self.answer, predictions)[1] > RARELY
+
+    @cached_property
+    def neglected(self) -> Flags:
+        """By state: explore trials hardly ever reach it."""
+        return neglected(self.view)
 
     @cached_property
     def smoothed_curve(self) -> Curve:

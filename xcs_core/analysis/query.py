@@ -31,7 +31,7 @@ Sets = Mapping[str, Collection[int] | NDArray[np.integer[Any]]]
 
 _VERDICTS: dict[str, int] = {str(verdict): verdict for verdict in Verdict}
 _TRUTHS: dict[str, int] = {"false": 0, "true": 1}
-_ORIGINS: dict[str, int] = {origin.name.lower(): origin for origin in Origin}
+ORIGINS: dict[str, int] = {origin.name.lower(): origin for origin in Origin}
 _SYMBOLS = {"p": "prediction", "f": "fitness", "n": "numerosity", "as": "action_set_size", "a": "action"}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _VALUE = r"""(?:"[^"]*"|[^\s,"]+)"""
@@ -128,7 +128,7 @@ def _choose(word: str, known: Collection[str], what: str) -> str:
         return fitting[0]
     if bare and fitting:
         raise InputError(f"{word[:40]!r} could be {' or '.join(fitting)}.")
-    raise InputError(f"There is no {what} {word[:40]!r}. {suggestion(word.lower(), known)}")
+    raise InputError(f"There is no {what} {word[:40]!r}. {suggestion(word, known)}")
 
 
 def _column(subject: _Subject, word: str, *others: str) -> str:
@@ -193,7 +193,7 @@ def _equal(subject: _Subject, name: str, value: str) -> Flags:
         return np.asarray(column == value)
     if name == "action":
         return np.asarray(column == _action(subject.world, value.lower()))
-    if names := {"verdict": _VERDICTS, "origin": _ORIGINS}.get(
+    if names := {"verdict": _VERDICTS, "origin": ORIGINS}.get(
         name, _TRUTHS if column.dtype == np.bool_ else {}
     ):
         return np.asarray(column == names[_choose(value, names, f"{name} called")])

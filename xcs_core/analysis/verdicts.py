@@ -72,9 +72,9 @@ class Reach:
         # Equivalent conditions are equal once they are given every symbol that their messages share.
         ones = self.by_rule(np.bitwise_and, messages.ones.take(self.states, axis=0))
         zeros = self.by_rule(np.bitwise_and, (messages.fixed & ~messages.ones).take(self.states, axis=0))
-        return distinct(conditions.fixed | ones | zeros, conditions.ones | ones, self.rules.column("action"))[
-            1
-        ]
+        actions = self.rules.column("action")
+        _, kinds = distinct(conditions.fixed | ones | zeros, conditions.ones | ones, actions)
+        return kinds
 
     @cached_property
     def optimal(self) -> Flags:

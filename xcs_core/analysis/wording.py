@@ -1,22 +1,17 @@
 """States, rules and payoffs as they read in a sentence."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from numpy.typing import NDArray
 
 from worlds.model import World
-from worlds.text import plain
+from worlds.text import joined, plain
 from xcs_core.numbers import number
 
 _NUMBERED = re.compile(r"(\D*)(\d{1,18})")
-
-
-def joined(parts: Sequence[str]) -> str:
-    """a, b and c."""
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def shortened(text: str, width: int) -> str:

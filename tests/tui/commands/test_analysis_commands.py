@@ -131,3 +131,20 @@ def test_users_names_stay_text(xcsw, tmp_path):
         assert "[bold]x and =1+1" in text and "[red]" in text and "\x1b" not in text
     with (tmp_path / "out.csv").open(encoding="utf-8") as file:
         assert {row["state"] for row in csv.DictReader(file)} == {"[bold]x", "'=1+1", "\ufffd[2J"}
+
+
+def test_the_example_snapshot_opens_by_name(xcsw):
+    assert xcsw("inspect", "example:collapsed", "--json")["dominated"]
+    assert xcsw("resume", "example:collapsed", "--trials", 1, "--json")["runs"][0]["dominated"]
+    assert xcsw("export", "example:collapsed", "--as", "rules").startswith("condition,")
+    assert "'example:collapsed'" in xcsw("inspect", "example:colapsed", status=2)
+    assert "a snapshot, not a world" in xcsw("run", "example:collapsed", status=2)
+
+
+def test_diff_opens_with_both_diagnoses(xcsw):
+    assert "− No rules yet\n+ Healthy" in xcsw("diff", "empty", "healthy")
+
+
+@pytest.mark.parametrize("line", ["inspect collapsed", "solve maze4", "worlds", "run corridor:3 --runs 2"])
+def test_no_line_ends_in_spaces(xcsw, line):
+    assert " \n" not in xcsw(*line.split())

@@ -216,3 +216,38 @@ def test_completion_offers_worlds_files_and_parameters(capsys):
     Path("maze.txt").touch()
     assert main(["__complete", "run", "maze"]) == main(["__complete", "run", "maze4", "--set", "disc"]) == 0
     assert {"maze4", "maze.txt", "discount="} <= set(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize("command", ["run", "solve"])
+def test_a_world_whose_goal_is_cut_off_gets_a_warning(capsys, command):
+    Path("cut.json").write_text(
+        '{"actions": 1, "edges": [], '
+        '"states": [{"id": "a", "start": true}, {"id": "end", "terminal": true, "reward": 1}]}'
+    )
+    assert main([command, "cut.json", "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert json.loads(out) and "Warning: No start leads to 'end'" in err
+
+
+def test_a_hierarchy_gets_a_diagnosis(capsys):
+    main(["run", "corridor:10", "--agent", "feudal", "--trials", "3"])
+    assert "the worst of 3 populations" in capsys.readouterr().out
+
+
+def exported(**how):
+    Path("world.json").write_bytes('{"name": "迷路", "actions": 1, "states": [], "edges": []}'.encode())
+    command = [sys.executable, "-m", "tui", "export", "world.json"]
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONIOENCODING": "latin-1"}
+    return subprocess.run(command, env=environment, stderr=subprocess.PIPE, **how)
+
+
+def test_an_export_is_utf_8_in_any_locale():
+    assert json.loads(exported(stdout=subprocess.PIPE).stdout)["name"] == "迷路"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_standard_output_is_reported():
+    with Path("/dev/full").open("wb") as full:
+        result = exported(stdout=full)
+    assert result.returncode == 2
+    assert result.stderr == b"xcsw: Cannot write the output: No space left on device.\n"

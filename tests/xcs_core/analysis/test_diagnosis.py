@@ -6,6 +6,7 @@ import pytest
 from worlds import Edge, State, World, load_world
 from xcs_core import Classifier, Run
 from xcs_core.analysis import Health, analyse, optimal_population
+from xcs_core.analysis.exploration import explore_visits
 from xcs_core.analysis.wording import span, state_list
 
 
@@ -109,3 +110,37 @@ def test_state_lists(ids, text):
 
 def test_a_span_shows_the_digits_that_differ():
     assert span(np.array([-3.448271, -3.448276])) == "-3.44828 to -3.44827"
+
+
+TRAPS = "corridor:80,trap=-500,traps=8"
+
+
+def test_explore_visits_halve_at_each_trap(view_of):
+    visits = explore_visits(view_of("corridor:10,wrong=end", []))
+    assert visits[:10] == pytest.approx(0.5 ** np.arange(10))
+    visits = explore_visits(view_of("corridor:10,wrong=end", [], exploration_bias=0.5, max_steps=4))
+    assert visits[:5] == pytest.approx([1, 0.75, 0.75**2, 0.75**3, 0])
+
+
+@pytest.mark.parametrize(("world", "state"), [("corridor:40,wrong=back", 38), (TRAPS, 78)])
+def test_a_wrong_move_where_explore_trials_hardly_come_is_blamed_on_them(view_of, world, state):
+    def diagnosis(at, **changes):
+        rules = [rule._replace(experience=99) for rule in optimal_population(load_world(world), 0.71).rules]
+        lure = Classifier(load_world(world).states[at].message, 1, 1e6, fitness=1e3, experience=99)
+        return analyse(view_of(world, [*rules, lure], "long-chain", **changes)).diagnosis
+
+    text = diagnosis(state)
+    assert f"wrong in state {state}." in text and "Exploration is the cause" in text
+    assert "exploration_bias" in text and "teleport_steps" in text
+    assert "Exploration" not in diagnosis(2)
+    assert "Exploration" not in diagnosis(state, teleport_steps=20)
+
+
+def test_the_advice_on_exploration_works(trained):
+    assert "explore trials hardly reach" in trained(TRAPS, 2000, "long-chain").inspect().headline
+    assert trained(TRAPS, 2000, "long-chain", teleport_steps=20).inspect().health == Health.HEALTHY
+
+
+@pytest.mark.parametrize("world", ["corridor:40", "maze5", "woods2", "woods14", "gref1", "multiplexer:20"])
+def test_the_usual_worlds_are_explored_evenly(view_of, world):
+    assert not analyse(view_of(world, [])).neglected.any()

@@ -26,8 +26,8 @@ async def may_drop_edits(app: App[Any], session: Session) -> bool:
 
 async def open_file(app: App[Any], session: Session) -> None:
     from tui.dialogs.picker import PickFile
+    from worlds.catalogue import CATALOGUE
     from worlds.examples import SNAPSHOTS
-    from worlds.names import CATALOGUE
 
     names = [Choice(name, name, note=summary) for name, summary in (CATALOGUE | SNAPSHOTS).items()]
     picker = PickFile("Open", "A world such as corridor:20, or a file", names)

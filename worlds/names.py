@@ -1,22 +1,19 @@
 """From what a user types as WORLD to the world: a name or a file, then options after commas."""
 
 import os
-from collections.abc import Callable
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Struct, structs
 
 from worlds import examples, limits
+from worlds.catalogue import CATALOGUE, FIXED
 from worlds.errors import InputError, suggestion
 from worlds.files import parse_world
-from worlds.generators.barry import gref1, two_goal
 from worlds.generators.corridor import Corridor, corridor, spelt_options
 from worlds.generators.multiplexer import multiplexer
-from worlds.generators.woods import LAYOUTS
 from worlds.mazes import parse_maze
 from worlds.model import World
 from worlds.storage import is_file, read_text
@@ -33,54 +30,6 @@ class Variation(Struct, frozen=True):
     slip: float | None = None
     reward_noise: float | None = None
     start: Literal["far"] | None = None  # one start, as far from a terminal as any
-
-
-class Named(NamedTuple):
-    summary: str
-    build: Callable[[], World]
-
-
-def _maze(name: str, summary: str) -> Named:
-    return Named(summary, partial(parse_maze, LAYOUTS[name], name))
-
-
-FIXED = {
-    "two-goal": Named("A line with 600 at one end and 1000 at the other", two_goal),
-    "gref1": Named("A reconstruction of Grefenstette's layered world", gref1),
-    "woods1": _maze("woods1", "Wilson's smallest maze"),
-    "woods2": _maze("woods2", "Wilson's maze with much to generalise over"),
-    "woods14": _maze("woods14", "Cliff and Ross's winding path of 18 steps"),
-    "maze4": _maze("maze4", "Lanzi's 8×8 maze"),
-    "maze5": _maze("maze5", "Lanzi's 9×9 maze"),
-    "maze6": _maze("maze6", "Maze5 with the food harder to find"),
-}
-# Every name that can be typed as it stands, with a line about it.
-CATALOGUE = {
-    "corridor:10": "Barry's corridor, at any length",
-    **{name: named.summary for name, named in FIXED.items()},
-    "multiplexer:11": "One step; also 3, 6, 20, 37, 70, 135, 264 and 521",
-    **examples.WORLDS,
-}
-OPTIONS = {
-    "any world": {
-        "noise=K": "K more message bits, random at every step",
-        "slip=P": "With chance P, a random action replaces the one chosen",
-        "reward_noise=S": "Each reward is multiplied by 1 + S × N(0, 1)",
-        "start=far": "One start, the farthest from a terminal",
-    },
-    "a corridor": {
-        "reward=R": "The goal's reward (1000)",
-        "cost=C": "Taken on every move (0)",
-        "trap=R": "The middle state's wrong move ends the trial with R",
-        "traps=K": "K evenly spaced states lead to the trap",
-        "wrong=KIND": "What a wrong move does: detour, stay, back or end",
-        "actions=N": "Actions, of which one advances (2)",
-        "encoding=KIND": "Messages: binary, gray or shuffled",
-        "advance=KIND": "The advancing actions: alternate or shuffled",
-        "shuffle=SEED": "Another shuffle (0)",
-        "subgoals=K": "A subgoal at every Kth state (5), or none at 0",
-    },
-}
 
 
 def load_world(spec: str | Path) -> World:

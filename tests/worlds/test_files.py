@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 from worlds import Edge, InputError, Segment, State, World, load_world, save_world, solve
+from worlds.catalogue import CATALOGUE
 from worlds.checks import problems, segment_problems
 from worlds.dot import to_dot
 from worlds.files import from_document, is_snapshot, parse_world, world_json
 from worlds.layout import positions
 from worlds.model import Grid
-from worlds.names import CATALOGUE
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.json"
 TINY = """{"actions": 2,

@@ -1,8 +1,8 @@
 import pytest
 
 from worlds import InputError, load_world, solve
+from worlds.catalogue import CATALOGUE
 from worlds.checks import problems
-from worlds.names import CATALOGUE
 
 
 def targets(world, name):

@@ -50,6 +50,7 @@ def inspect(
 ) -> None:
     """Hold a snapshot against the exact answer: a diagnosis, the dominant classifiers, and tables."""
     from tui.commands import findings
+    from tui.commands.inspect_tables import show_table
     from xcs_core.analysis import analyse
     from xcs_core.analysis.tables import to_csv
 
@@ -92,7 +93,7 @@ def inspect(
     if table == "rules" and not filter and not sort:
         findings.show_measures(worst)
         findings.show_dominant(worst, limit)
-    findings.show_table(worst, table, rows, limit)
+    show_table(worst, table, rows, limit)
 
 
 def _table(analysis: "Analysis", name: TableName, filter: str, sort: str) -> "Table":

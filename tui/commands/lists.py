@@ -11,8 +11,9 @@ from xcs_core.parameters import INFO, PRESETS, spell
 
 def worlds(*, json: Json = False) -> None:
     """List the built-in worlds and their options."""
+    from worlds.catalogue import CATALOGUE, OPTIONS
     from worlds.examples import SNAPSHOTS
-    from worlds.names import CATALOGUE, OPTIONS, load_world
+    from worlds.names import load_world
 
     entries = [
         {

@@ -21,8 +21,8 @@ DEFAULT_TRIALS = 5000
 
 
 def complete_world(context: "CompletionContext") -> list[str]:
+    from worlds.catalogue import CATALOGUE
     from worlds.examples import SNAPSHOTS
-    from worlds.names import CATALOGUE
 
     folder, slash, _ = context.incomplete.rpartition("/")
     paths = Path(folder + slash).glob("[!.]*")

@@ -46,12 +46,12 @@ def _number(value: float | None) -> str:
 
 def _one(job: Job, summary: dict[str, Any]) -> list[Text]:
     rate = f" ({compact(summary['steps'] / summary['seconds'])} a second)" if summary["seconds"] else ""
-    recent = f"last {counted(min(summary['trials'], 500), 'exploit trial')}"
+    recent = f" (mean of the last {counted(min(summary['trials'], 500), 'exploit trial')})"
     optimal = _number(summary["optimal_steps"])
     if (planned := _number(summary.get("planned_steps", summary["optimal_steps"]))) != optimal:
         optimal += f" ({planned} for this hierarchy, which plans over subgoals)"
     facts = (
-        ("Exploit steps", f"{_number(summary['exploit_steps'])} (mean of the {recent})"),
+        ("Exploit steps", _number(summary["exploit_steps"]) + (recent if summary["trials"] else "")),
         ("Optimal steps", optimal),
         ("System relative error", _number(summary["system_relative_error"])),
         ("Macroclassifiers", f"{summary['macroclassifiers']:,}"),

@@ -19,12 +19,12 @@ def solve(world: WorldName, /, *, settings: Settings = (), limit: Limit = 50, js
     Of the parameters, only the discount makes a difference: --set discount=0.9.
     """
     from xcs_core.analysis import optimal_population
-    from xcs_core.analysis.answer import answer_for
+    from xcs_core.analysis.answer import solved_answer
 
     require_at_least(0, "--limit", limit)
     discount = configure(**parse_settings(settings)).discount
     problem = runnable_world(world)
-    answer, optimal = answer_for(problem, discount), optimal_population(problem, discount)
+    answer, optimal = solved_answer(problem, discount), optimal_population(problem, discount)
     if json:
         show_json(_document(answer, optimal, discount))
         return

@@ -95,6 +95,8 @@ class Training:
                 saved_at = time.monotonic()
         if job.path or self.signal:
             self._finish(job, run)
+        else:
+            job.failure = None  # only checkpoints failed, and nobody asked for a file
         agent = "" if run.agent == "flat" else f", {run.agent}"
         job.title, job.summary = f"{run.world.name} with {run.preset}{agent}", run.summary()
         if self.diagnose:

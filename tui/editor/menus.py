@@ -10,10 +10,11 @@ from tui.dialogs import Choice, Choose, Prompt
 from tui.editor.form import whole
 from worlds import corridor_tools as tools
 from worlds import edits
+from worlds.catalogue import CATALOGUE
 from worlds.corridor_tools.stages import Stages, Wrong
 from worlds.generators.corridor import Encoding
 from worlds.model import World
-from worlds.names import CATALOGUE, load_world
+from worlds.names import load_world
 from xcs_core.numbers import counted
 
 TOOLS = [

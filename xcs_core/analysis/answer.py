@@ -83,11 +83,12 @@ class Answer:
         return [tuple(states) for states in groups.values()]
 
 
+# A run has its solution already; `solved_answer` is for a world alone.
 answer_to = lru_cache(maxsize=16)(Answer)
 
 
 @lru_cache(maxsize=4)
-def answer_for(world: World, discount: float) -> Answer:
+def solved_answer(world: World, discount: float) -> Answer:
     return Answer(world, solve(world, discount))
 
 

@@ -69,7 +69,7 @@ class Coverage:
         return int(self.steps[(self.steps > 0) & ~self.mapped].min(initial=self.total_steps + 1)) - 1
 
 
-def cover(view: PopulationView, reach: Reach) -> Coverage:
+def coverage_of(view: PopulationView, reach: Reach) -> Coverage:
     answer, numerosity = reach.answer, view.rules.column("numerosity")
     predictions = probed_predictions(view, reach)
     known = ~np.isnan(predictions)

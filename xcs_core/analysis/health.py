@@ -7,10 +7,12 @@ import numpy as np
 
 from xcs_core.analysis.wording import shortened, some_states, state_list
 from xcs_core.numbers import counted, percent
+from xcs_core.views import PopulationView
 
 if TYPE_CHECKING:
     from xcs_core.analysis.population import Analysis
 
+LAPSES = 0.01  # a share of exploit moves
 LINE = 78
 NEARLY_ALL = 0.95  # of predictions: a live population always has a few astray
 
@@ -34,6 +36,15 @@ def is_young(analysis: "Analysis") -> bool:
     """Until the GA has run once for each microclassifier, most rules are still covering's guesses."""
     view = analysis.view
     return view.parameters.induction and view.ga_runs < int(analysis.column("numerosity").sum())
+
+
+def has_lapses(view: PopulationView) -> bool:
+    """Whether recent exploit moves were often wrong."""
+    visits = view.recent_visits
+    # Early on, the recent moves include the very first, and those say nothing of the present.
+    return bool(view.recent_wrong_moves.sum() > LAPSES * visits.sum()) and not np.array_equal(
+        visits, view.visits
+    )
 
 
 def is_underexplored(analysis: "Analysis") -> bool:

@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from worlds.model import World
-from xcs_core.analysis.answer import answer_for
-from xcs_core.analysis.cover import Coverer, elements
+from xcs_core.analysis.answer import solved_answer
 from xcs_core.analysis.matching import distinct, symbols
+from xcs_core.analysis.set_cover import Coverer, elements
 from xcs_core.rules import Classifier, Rules
 
 
@@ -31,7 +31,7 @@ class OptimalPopulation:
 @lru_cache(maxsize=16)
 def optimal_population(world: World, discount: float) -> OptimalPopulation:
     """One [O] of the world. There are usually many, all of the same size."""
-    answer = answer_for(world, discount)
+    answer = solved_answer(world, discount)
     messages = world.messages.take(answer.states)
     first, _ = distinct(messages.fixed, messages.ones)
     first.sort()

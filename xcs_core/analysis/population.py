@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xcs_core.analysis.answer import answer_to
 from xcs_core.analysis.control import Bloc, blocs, vote_shares
-from xcs_core.analysis.coverage import RARELY, Coverage, cover, greedy_moves, probed_predictions
+from xcs_core.analysis.coverage import RARELY, Coverage, coverage_of, greedy_moves, probed_predictions
 from xcs_core.analysis.diagnosis import diagnose
 from xcs_core.analysis.dominant import Dominant
 from xcs_core.analysis.explanation import explain
@@ -34,7 +34,7 @@ class Analysis:
 
     @cached_property
     def coverage(self) -> Coverage:
-        return cover(self.view, self.reach)
+        return coverage_of(self.view, self.reach)
 
     @property
     def verdicts(self) -> NDArray[np.int64]:

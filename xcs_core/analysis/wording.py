@@ -59,3 +59,7 @@ def state_list(world: World, states: Iterable[int], most: int = 6) -> str:
     if rest := sum(map(len, runs[most:])):
         shown.append(f"{rest:,} more")
     return f"state {shown[0]}" if len(runs) == len(runs[0]) == 1 else f"states {joined(shown)}"
+
+
+def capitalised(clause: str) -> str:
+    return clause[:1].upper() + clause[1:]

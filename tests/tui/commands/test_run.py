@@ -251,3 +251,14 @@ def test_a_full_disk_behind_standard_output_is_reported():
         result = exported(stdout=full)
     assert result.returncode == 2
     assert result.stderr == b"xcsw: Cannot write the output: No space left on device.\n"
+
+
+def test_a_run_that_was_asked_for_no_file_succeeds_where_checkpoints_cannot_be_written(runs):
+    Path("saves").touch()
+    (run,) = runs("run corridor:5 --trials 300 --checkpoint 1e-9")
+    assert run["trials"] == 300 and "snapshot" not in run
+
+
+def test_no_mean_is_claimed_of_no_trials(capsys):
+    main(["run", "corridor:5", "--trials", "0"])
+    assert "mean" not in capsys.readouterr().out

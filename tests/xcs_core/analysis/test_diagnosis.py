@@ -144,3 +144,7 @@ def test_the_advice_on_exploration_works(trained):
 @pytest.mark.parametrize("world", ["corridor:40", "maze5", "woods2", "woods14", "gref1", "multiplexer:20"])
 def test_the_usual_worlds_are_explored_evenly(view_of, world):
     assert not analyse(view_of(world, [])).neglected.any()
+
+
+def test_a_step_cap_that_is_too_short_is_named(trained):
+    assert "beyond max_steps, which is 10" in trained("corridor:20", 500, max_steps=10).inspect().diagnosis

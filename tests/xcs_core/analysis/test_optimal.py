@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from worlds import State, load_world, solve
-from xcs_core.analysis import Verdict, analyse, cover, optimal_population
+from xcs_core.analysis import Verdict, analyse, optimal_population, set_cover
 
 
 def assert_accurate_and_complete(world, discount, optimal):
@@ -97,7 +97,7 @@ def test_a_spent_budget_gives_a_true_cover_and_a_true_bound(budget, monkeypatch,
     chance = random.Random(0)
     world = one_step_world({f"{n:07b}": (float(chance.randrange(2)),) for n in chance.sample(range(128), 70)})
     best = optimal_population.__wrapped__(world, 0.71)
-    monkeypatch.setattr(cover, budget, 0)
+    monkeypatch.setattr(set_cover, budget, 0)
     hurried = optimal_population.__wrapped__(world, 0.71)
     assert_accurate_and_complete(world, 0.71, hurried)
     assert best.proven

@@ -31,6 +31,7 @@ TAKEN_FROM_LONG_CHAIN = (
     {"voting_experience": 0},
     {"chain_rate": 0},
     {"mutation_rate": 0.04},
+    {"niche_size": 20},
 )
 
 

@@ -47,7 +47,7 @@ def assemble(hierarchy: Hierarchy, solutions: list[Solution], parameters: Parame
     problems = [member.problem for member in hierarchy.members]
     bits = max(problem.bits for problem in problems)
     settings, chance, clock, observer = shared = shared_parts(parameters, seed, bits)
-    sizes = [sizing.population_size(problem, parameters) for problem in problems]
+    sizes = [sizing.population_size(member, parameters) for member in hierarchy.members]
     limits.require_within(sum(sizes), limits.POPULATION, "microclassifiers in all the populations")
     relay = Relay(hierarchy.world) if hierarchy.members[0].subgoals else None  # only in SH-XCS
     members = []

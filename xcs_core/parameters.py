@@ -52,7 +52,9 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     """The defaults are the `barry` preset. `configure` makes checked variations."""
 
     population_size: Annotated[int | None, Info("Sizes", "N",
-        "Microclassifiers in each population; auto is 20 for each message and action", 1, MAX_POPULATION)] = None
+        "Microclassifiers in each population; auto is niche_size for each message and action", 1, MAX_POPULATION)] = None
+    niche_size: Annotated[int, Info("Sizes", "",
+        "The room that an automatic N leaves for each message and action", 1, 10_000)] = 20
     max_steps: Annotated[int | None, Info("Sizes", "",
         "Moves after which a trial is cut off; auto is 10 times the world's length", 1)] = None
 
@@ -184,6 +186,7 @@ PRESETS = {
     "butz-wilson": _BUTZ_WILSON,
     "long-chain": msgspec.structs.replace(
         _BUTZ_WILSON,
+        niche_size=30,
         update_order="error-first",
         wildcard_probability=0.5,
         mutation_rate=0.015,

@@ -4,7 +4,6 @@ from worlds.hierarchy import Hierarchy, Member
 from worlds.model import World
 from xcs_core.parameters import Parameters
 
-COPIES = 20  # Barry's allowance for each fully specific rule
 STEPS_PER_LINK = 10
 SMALLEST_POPULATION = 400
 LARGEST_POPULATION = 200_000
@@ -17,13 +16,17 @@ def live_messages(problem: World) -> list[str]:
     return list(dict.fromkeys(state.message for state in states if not state.terminal))
 
 
-def population_size(problem: World, parameters: Parameters) -> int:
+def population_size(member: Member, parameters: Parameters) -> int:
     if parameters.population_size:
         return parameters.population_size
-    messages = live_messages(problem)
+    messages = live_messages(member.problem)
+    # The paper's feudal subordinates have two subgoals, and room for both, even if they are one state.
+    niches = (
+        len(messages) * member.problem.actions * (2 if member.goal_bits and len(member.subgoals) == 1 else 1)
+    )
     # Random bits add no niche, but each niche must hold more rules while it learns to ignore them.
     random_bits = max((message.count("?") for message in messages), default=0)
-    size = round(COPIES * len(messages) * problem.actions * (1 + min(random_bits, 8) / 4))
+    size = round(parameters.niche_size * niches * (1 + min(random_bits, 8) / 4))
     return min(max(size, SMALLEST_POPULATION), LARGEST_POPULATION)
 
 

@@ -93,7 +93,11 @@ class ParameterForm(Dialog[Setup]):
         except InputError:
             return ""  # an unfinished world has no size yet
         unset = configure(self.draft.setup.parameters, **{field: None})
-        size = population_size(world, unset) if field == "population_size" else max_steps(hierarchy, unset)
+        size = (
+            population_size(hierarchy.members[0], unset)
+            if field == "population_size"
+            else max_steps(hierarchy, unset)
+        )
         return f" In this world auto is {size:,}."
 
     def _redraw(self) -> None:

@@ -24,7 +24,7 @@ async def test_by_mouse_and_changes_are_not_dropped_unasked():
     async with workbench("corridor:20") as pilot:
         await after(pilot, "p")
         await click_on(pilot, "long-chain")
-        assert "auto is 1,600" in await click_on(pilot, "population_size")
+        assert "auto is 2,400" in await click_on(pilot, "population_size")
         assert "You have made changes" in await click_on(pilot, "Close")
         await after(pilot, "escape")
         assert isinstance(pilot.app.screen, ParameterForm)

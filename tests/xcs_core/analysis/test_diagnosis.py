@@ -137,8 +137,8 @@ def test_a_wrong_move_where_explore_trials_hardly_come_is_blamed_on_them(view_of
 
 
 def test_the_advice_on_exploration_works(trained):
-    assert "explore trials hardly reach" in trained(TRAPS, 2000, "long-chain").inspect().headline
-    assert trained(TRAPS, 2000, "long-chain", teleport_steps=20).inspect().health == Health.HEALTHY
+    assert "explore trials hardly reach" in trained(TRAPS, 5000, "long-chain").inspect().headline
+    assert trained(TRAPS, 5000, "long-chain", teleport_steps=20).inspect().health == Health.HEALTHY
 
 
 @pytest.mark.parametrize("world", ["corridor:40", "maze5", "woods2", "woods14", "gref1", "multiplexer:20"])

@@ -2,13 +2,17 @@
 
 IDLE_RULES = (
     "Free mutation keeps making rules that match no state, and they take about a sixth of the population. "
-    "With niche mutation the numerosity is in the paper's range, but its results with generalisation are "
-    "lost. See the study 'details'."
+    "Covering weak match sets (covering_multiplier=0.5, as in the paper's Table 1) brings the numerosity "
+    "into the paper's range, and so does niche mutation. See the study 'details'."
+)
+SIZE_EFFECT = (
+    "Ten runs are too few to show such an effect, and the paper gives no counts. The study 'more-seeds' "
+    "counts again in fifty other runs of each size. None of the unconfirmed details has been tried on it."
 )
 MORE_DOMINANT = (
     "[O] is more dominant here than in the paper, at both mutation rates, and gains more from the lower "
     "rate. Of the unconfirmed details, only niche mutation comes near the paper's figures, and it loses the "
-    "paper's steps at lengths 10 and 15. We have not found the cause. See the study 'details'."
+    "paper's results at lengths 15 and 20. We have not found the cause. See the study 'details'."
 )
 FEW_RUNS = (
     "Whether a run is dominated is a matter of chance, and counts in ten runs vary widely from seed to seed. "

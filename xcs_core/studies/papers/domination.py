@@ -183,7 +183,7 @@ STUDIES = [
                     for size in (800, 600)
                 },
                 each(more_runs()),
-                causes.FEW_RUNS,
+                causes.SIZE_EFFECT,
             ),
         ],
     ),

@@ -1,13 +1,12 @@
-"""From a hierarchy and parameters to the engine's arrays."""
+"""From a world and parameters to the engine's arrays."""
 
 from itertools import product
 
 import numpy as np
 
-from worlds import limits
 from worlds.bits import Patterns, words_for
-from worlds.errors import InputError
-from worlds.hierarchy import Hierarchy
+from worlds.errors import InputError, suggestion
+from worlds.hierarchy import Hierarchy, feudal, flat, segmented
 from worlds.model import World, binary
 from worlds.payoffs import Solution
 from worlds.relay import Relay
@@ -21,18 +20,28 @@ from xcs_core.engine.settings import Settings
 from xcs_core.engine.state import Clock, Population, Tally
 from xcs_core.engine.storing import new_population
 from xcs_core.engine.structs import constant
-from xcs_core.parameters import Parameters
+from xcs_core.parameters import AGENTS, Parameters
 
 RAW_TRIALS, OLDER_ROWS = 20_000, 2048
 RAW_EPISODES, OLDER_EPISODE_ROWS = 500, 256  # of each population in a hierarchy
 PATH_LENGTH = 64
+LARGEST_SEED = 2**63 - 1
 
 Shared = tuple[Settings, Chance, Clock, Observer]
 
 
+def arrange(world: World, agent: str, parameters: Parameters) -> Hierarchy:
+    if agent not in AGENTS:
+        raise InputError(f"There is no agent {agent[:80]!r}. {suggestion(agent, AGENTS)}")
+    reward, discount = parameters.internal_reward, parameters.discount
+    if agent == "segmented":
+        return segmented(world, reward, parameters.keep_world_reward, discount)
+    if agent == "feudal":
+        return feudal(world, reward, parameters.levels, discount)
+    return flat(world, discount)
+
+
 def shared_parts(parameters: Parameters, seed: int, bits: int) -> Shared:
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
-        raise InputError(f"The seed must be a whole number from 0 to 2^63 − 1, not {repr(seed)[:80]}.")
     # Hashed, so that neighbouring seeds start far apart in the generator's cycle.
     state = np.random.SeedSequence(seed).generate_state(1, np.uint64).view(np.int64)[0]
     return Settings.of(parameters), Chance(state=state), Clock(exploring=True), Observer.of(bits)
@@ -48,7 +57,7 @@ def assemble(hierarchy: Hierarchy, solutions: list[Solution], parameters: Parame
     bits = max(problem.bits for problem in problems)
     settings, chance, clock, observer = shared = shared_parts(parameters, seed, bits)
     sizes = [sizing.population_size(member, parameters) for member in hierarchy.members]
-    limits.require_within(sum(sizes), limits.POPULATION, "microclassifiers in all the populations")
+    sizing.require_total(sizes)
     relay = Relay(hierarchy.world) if hierarchy.members[0].subgoals else None  # only in SH-XCS
     members = []
     for number, (problem, size) in enumerate(zip(problems, sizes, strict=True)):
@@ -105,15 +114,15 @@ def _member(
     relay: Relay | None,
 ) -> Member:
     world, plan = hierarchy.world, hierarchy.members[population.number]
-    feudal = bool(hierarchy.members[0].options)
-    subordinate = feudal and population.number > 0
+    managed = bool(hierarchy.members[0].options)
+    subordinate = managed and population.number > 0
     goals = range(max(len(plan.subgoals), 1))
     tails = [binary(goal, plan.goal_bits) if plan.goal_bits else "" for goal in goals]
     subgoal_bits = Patterns.parse([tail.zfill(population.bits) for tail in tails], population.bits, "?").ones
     successor = relay.taker(plan.subgoals[-1], population.number) if relay else None
     return Member(
         population=population,
-        paid_by_world=not len(plan.subgoals) or (parameters.keep_world_reward and not feudal),
+        paid_by_world=not len(plan.subgoals) or (parameters.keep_world_reward and not managed),
         step_cap=sizing.step_cap(plan, parameters) if subordinate else sizing.NO_CAP,
         everywhere=len(plan.states) == len(world.states),
         states=constant(plan.states, np.int64),

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from worlds.errors import InputError
+from xcs_core.arguments import of_type, whole_number
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,16 @@ class Breakpoints:
     depth: int | None = None  # the call stack is at most this deep: step over, step out
 
     def __post_init__(self) -> None:
-        if self.pattern and self.pattern.strip("01#*"):
+        if self.pattern is not None and of_type("A pattern", self.pattern, str).strip("01#*"):
             raise InputError(f"The pattern {self.pattern[:80]!r} may hold only 0, 1, # and * (any symbol).")
         for name in ("state", "action", "numerosity", "population", "depth"):
-            value = getattr(self, name)
-            if value is not None and not 0 <= value < 2**62:
-                raise InputError(f"A breakpoint's {name} must be 0 or more, not {value}.")
+            if getattr(self, name) is not None:
+                whole_number(f"A breakpoint's {name}", getattr(self, name))
+        for name in ("wrong_move", "covering", "ga", "domination", "born", "deleted"):
+            if getattr(self, name) not in (True, False):
+                raise InputError(
+                    f"A breakpoint's {name} is True or False, not {repr(getattr(self, name))[:80]}."
+                )
 
 
 class HitKind(IntEnum):

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from worlds.errors import InputError, suggestion
+from xcs_core.arguments import whole_number
+
 Column = NDArray[np.float64]
 MEASURES = ("steps", "reward", "error", "min_error", "max_error", "macroclassifiers")
 
@@ -32,6 +35,7 @@ class Curve:
 
     def smoothed(self, window: int = 50) -> "Curve":
         """Moving averages over the last `window` trials, as the papers plot them."""
+        window = whole_number("window", window, low=1)
         trial = np.concatenate(([0.0], self.trial))
         first = np.maximum(np.searchsorted(trial, self.trial - window, side="right") - 1, 0)
 
@@ -43,6 +47,9 @@ class Curve:
 
     def mean(self, name: str, last: int = 500) -> float:
         """A measure's mean over the last trials; nan if there are none."""
+        if name not in MEASURES:
+            raise InputError(f"There is no measure {str(name)[:80]!r}. {suggestion(str(name), MEASURES)}")
+        last = whole_number("last", last, low=1)
         if not len(self):
             return float("nan")
         recent = self.trial > self.trial[-1] - last

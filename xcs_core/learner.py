@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from worlds import limits
 from worlds.bits import text_words
 from worlds.errors import InputError
-from xcs_core.assembly import OLDER_ROWS, RAW_TRIALS, require_room, shared_parts
+from xcs_core.arguments import of_type, whole_number
+from xcs_core.assembly import LARGEST_SEED, OLDER_ROWS, RAW_TRIALS, require_room, shared_parts
 from xcs_core.curves import Curve
+from xcs_core.engine import warm_up
 from xcs_core.engine.driving import ACT, CUT_OFF, FINISH, Pupil, serve
 from xcs_core.engine.logs import Log
 from xcs_core.engine.storing import new_population, read_rules
@@ -19,6 +21,13 @@ from xcs_core.preloading import preload
 from xcs_core.rules import Rules
 
 POPULATION_SIZE = 2000
+_DIGITS: dict[object, str] = {0: "0", 1: "1"}
+
+
+def _is_between(low: float, value: object, high: float) -> bool:
+    # As a Python number: a float32 would turn the bounds into 0 and infinity.
+    number = value.item() if isinstance(value, np.generic) else value
+    return isinstance(number, Real) and not number < low and number <= high
 
 
 class Learner:
@@ -35,18 +44,19 @@ class Learner:
         population: Rules | None = None,
         **changes: object,
     ) -> None:
-        for name, count, most in (("bits", bits, limits.MESSAGE_BITS), ("actions", actions, limits.ACTIONS)):
-            if not isinstance(count, int | np.integer) or not 1 <= count <= most:
-                raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {count!r}.")
-        if not 1e-300 <= payoff_range <= limits.REWARD:
+        bits = whole_number("bits", bits, 1, limits.MESSAGE_BITS)
+        actions = whole_number("actions", actions, 1, limits.ACTIONS)
+        seed = whole_number("The seed", seed, high=LARGEST_SEED)
+        if not _is_between(1e-300, payoff_range, 2 * limits.REWARD):
             raise InputError(f"payoff_range must be the span of the rewards, above 0, not {payoff_range!r}.")
-        self.parameters = configure(preset, **changes)
+        self.parameters = configure(str(preset), **changes)
         size = self.parameters.population_size or POPULATION_SIZE
         require_room(size, actions)
-        shared = shared_parts(self.parameters, seed, int(bits))
-        self._population = new_population(shared, 0, int(bits), int(actions), size, payoff_range)
+        shared = shared_parts(self.parameters, seed, bits)
+        self._population = new_population(shared, 0, bits, actions, size, payoff_range)
         logs = {name: Log.of(RAW_TRIALS, OLDER_ROWS) for name in ("explore_log", "exploit_log")}
         self._pupil = Pupil(population=self._population, **logs)
+        warm_up()
         if population is not None:
             preload(self._population, population, self.parameters)
 
@@ -66,9 +76,9 @@ class Learner:
 
     def act(self, message: str | Iterable[int]) -> int:
         """Choose an action for a message such as "0110" or [0, 1, 1, 0]."""
-        if not isinstance(message, str):
-            message = "".join("1" if bit == 1 else "0" if bit == 0 else "?" for bit in message)
-        self._population.message[:] = text_words(message, self._population.bits)
+        if isinstance(message, Iterable) and not isinstance(message, str):
+            message = "".join(_DIGITS.get(bit, "?") if np.isscalar(bit) else "?" for bit in message)
+        self._population.message[:] = text_words(of_type("A message", message, str), self._population.bits)
         self._serve(ACT)
         return self._population.action_set.action
 
@@ -77,8 +87,8 @@ class Learner:
         members = self._population.action_set
         if not members.waiting:
             raise InputError("There is no action to reward. Call act first.")
-        if not (isinstance(reward, Real) and abs(members.reward + float(reward)) <= limits.REWARD):
-            raise InputError(f"A reward must be a number within ±{limits.REWARD:g}, not {reward!r}.")
+        if not _is_between(-limits.REWARD, reward, limits.REWARD):
+            raise InputError(f"A reward must be a number within ±{limits.REWARD:g}, not {repr(reward)[:80]}.")
         members.reward += float(reward)
         if terminal or truncated:
             self._serve(FINISH if terminal else CUT_OFF)

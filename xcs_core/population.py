@@ -6,11 +6,13 @@ from worlds import hierarchy
 from worlds.bits import Patterns
 from worlds.errors import InputError
 from worlds.payoffs import Solution
+from xcs_core.arguments import of_type, whole_number
 from xcs_core.curves import Curve, History
 from xcs_core.engine.agent import Agent
 from xcs_core.engine.histories import SAMPLE
 from xcs_core.engine.measuring import LAST_PERIOD
 from xcs_core.engine.storing import read_rules
+from xcs_core.interrupts import uninterrupted
 from xcs_core.parameters import Parameters
 from xcs_core.rules import Rules
 from xcs_core.views import PopulationView
@@ -47,14 +49,14 @@ class Population:
     def watch(self, condition: str, action: int) -> None:
         """Record this rule's life history from now on, whether or not it is alive."""
         watches, problem = self._member.watches, self.problem
-        pattern = Patterns.parse([condition], problem.bits, wildcard="#")
-        if action not in range(problem.actions):
-            raise InputError(f"The action must be from 0 to {problem.actions - 1}, not {action}.")
+        pattern = Patterns.parse([of_type("A condition", condition, str)], problem.bits, wildcard="#")
+        action = whole_number("The action", action, high=problem.actions - 1)
         if (condition, action) in watches.watched(problem.bits):
             return
         if len(watches.actions) - watches.fully_general >= MAX_WATCHES:
             raise InputError(f"No more than {MAX_WATCHES} rules can be watched in one population.")
-        watches.add(pattern, [action], since=self._agent.exploit_log.trials)
+        with uninterrupted():
+            watches.add(pattern, [action], since=self._agent.exploit_log.trials)
 
     def histories(self) -> list[History]:
         """Of each action's all-# rule, of other fully general rules that have lived, and of watched rules."""

@@ -1,22 +1,27 @@
 """Rules from outside, checked before they reach the engine."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from worlds import limits
 from worlds.bits import Patterns
 from worlds.errors import InputError
+from worlds.hierarchy import Hierarchy
 from worlds.model import World
+from xcs_core.engine.agent import Agent
 from xcs_core.engine.state import Population
 from xcs_core.engine.storing import write_rules
-from xcs_core.parameters import MAX_COUNT, MAX_POPULATION, Parameters
+from xcs_core.parameters import MAX_POPULATION, Parameters
 from xcs_core.rules import COLUMNS, Classifier, Origin, Rules
-from xcs_core.sizing import live_messages
+from xcs_core.sizing import live_messages, require_total
+from xcs_core.snapshots.format import LARGEST_COUNTER
 
 _RANGES = {
     "prediction": (-1e200, 1e200),
-    "error": (0, 1e300),
+    "error": (0, 1e201),
     "fitness": (0, 1e6),
     "numerosity": (1, MAX_POPULATION),
     "action_set_size": (0.5, 2 * MAX_POPULATION),
@@ -42,7 +47,7 @@ def require_fit(rules: Rules, bits: int, actions: int) -> None:
         )
     limits.require_within(len(rules), MAX_POPULATION, "rules")
     for name in COLUMNS.names or ():
-        low, high = _RANGES.get(name, (0, actions - 1 if name == "action" else MAX_COUNT))
+        low, high = _RANGES.get(name, (0, actions - 1 if name == "action" else LARGEST_COUNTER))
         values = rules.column(name)
         for row in np.flatnonzero(~((low <= values) & (values <= high)))[:1]:
             raise InputError(
@@ -54,6 +59,18 @@ def require_fit(rules: Rules, bits: int, actions: int) -> None:
     if len(counts) < len(rules):
         ((condition, action), _), *_ = counts.most_common(1)
         raise InputError(f"The rule {condition}→{action} is listed twice. List it once, with its numerosity.")
+
+
+def preload_all(agent: Agent, hierarchy: Hierarchy, given: object, parameters: Parameters) -> None:
+    """Start each population with the rules given for it, or with the "specific" ones."""
+    if isinstance(given, str) and given == "specific":
+        given = [specific_rules(member.problem, parameters) for member in hierarchy.members]
+    each: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
+    if len(each) != len(agent.members):
+        raise InputError(f"This agent has {len(agent.members)} populations. Give Rules for each.")
+    for member, rules in zip(agent.members, each, strict=True):
+        preload(member.population, rules, parameters)
+    require_total(member.population.size_limit for member in agent.members)
 
 
 def preload(population: Population, rules: Rules, parameters: Parameters) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worlds.bits import Patterns
+from worlds.errors import InputError
 
 
 class Origin(IntEnum):
@@ -64,8 +65,19 @@ class Rules:
 
     @classmethod
     def of(cls, classifiers: list[Classifier], bits: int) -> "Rules":
-        conditions = Patterns.parse([rule.condition for rule in classifiers], bits, wildcard="#")
-        return cls(conditions, np.array([rule[1:] for rule in classifiers], COLUMNS))
+        try:
+            texts, rows = [rule.condition for rule in classifiers], [rule[1:] for rule in classifiers]
+            conditions, table = Patterns.parse(texts, bits, wildcard="#"), np.array(rows, COLUMNS)
+            for name, column in zip(COLUMNS.names or (), zip(*rows, strict=True), strict=False):
+                if COLUMNS[name].kind == "i" and table[name].tolist() != list(column):
+                    raise InputError(f"Each rule's {name} must be a whole number.")
+        except InputError:
+            raise
+        except (AttributeError, TypeError, ValueError, OverflowError) as error:
+            raise InputError(
+                f"Rules are made of Classifiers, each a condition and numbers: {error}."
+            ) from None
+        return cls(conditions, table)
 
     def __len__(self) -> int:
         return len(self.table)

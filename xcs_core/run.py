@@ -5,30 +5,30 @@ import time
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-import numpy as np
 from msgspec.structs import asdict
-from numpy.typing import NDArray
 
-from worlds import examples, hierarchy, load_world
-from worlds.errors import InputError, suggestion
+from worlds import examples, load_world
+from worlds.errors import InputError
 from worlds.files import from_document
 from worlds.model import World
 from worlds.payoffs import Solution, solve
 from worlds.storage import read_bytes, write_atomically
 from worlds.text import plain
 from xcs_core.analysis import Analysis, analyse, dominated
-from xcs_core.assembly import assemble
+from xcs_core.arguments import of_type, whole_number
+from xcs_core.assembly import LARGEST_SEED, arrange, assemble
 from xcs_core.breakpoints import Breakpoints, Hit
+from xcs_core.budget import NEVER, Deadline
+from xcs_core.checkpoints import Checkpoint, Keeper
 from xcs_core.curves import Curve
 from xcs_core.engine import warm_up
 from xcs_core.engine.stepping import advance
-from xcs_core.engine.storing import make_room
-from xcs_core.engine.structs import Struct
-from xcs_core.parameters import AGENTS, MAX_COUNT, Parameters, configure
+from xcs_core.interrupts import uninterrupted
+from xcs_core.parameters import Parameters, configure
 from xcs_core.population import Population
-from xcs_core.preloading import preload, specific_rules
+from xcs_core.preloading import preload_all
 from xcs_core.rules import Rules
 from xcs_core.snapshots import format as saved
 from xcs_core.snapshots.capture import capture
@@ -37,21 +37,7 @@ from xcs_core.step import Call, Step
 from xcs_core.stopping import Stopper
 from xcs_core.tracing import Tracer, call
 
-_FOR_EVER = 2**62
 _SLICE_SECONDS = 0.05  # compiled code does not hear Ctrl+C, so it returns this often
-
-
-class Checkpoint(NamedTuple):
-    """A run's whole state, in memory."""
-
-    time: int
-    single_trials: int
-    seconds: float
-    contents: list[dict[str, NDArray[Any]]]
-
-    @property
-    def size(self) -> int:
-        return sum(array.nbytes for part in self.contents for array in part.values())
 
 
 class Run:
@@ -70,14 +56,17 @@ class Run:
         population: Rules | Sequence[Rules] | Literal["specific"] | None = None,
         **changes: object,
     ) -> None:
-        self.preset, self.agent, self.seed = preset, agent, seed
-        self.parameters = parameters = configure(preset, **changes)
-        self.hierarchy = _arrange(world if isinstance(world, World) else load_world(world), agent, parameters)
+        self.preset, self.agent = str(preset), str(agent)
+        self.seed = whole_number("The seed", seed, high=LARGEST_SEED)
+        self.parameters = parameters = configure(self.preset, **changes)
+        if isinstance(world, str | Path):
+            world = load_world(world)
+        self.hierarchy = arrange(of_type("The world", world, World), self.agent, parameters)
         self.world = self.hierarchy.world
         plans = self.hierarchy.members
         solutions = [solve(plan.problem, parameters.discount) for plan in plans]
         # The compiled engine's state. It checks nothing, so it is for this package alone.
-        self.engine = assemble(self.hierarchy, solutions, parameters, seed)
+        self.engine = assemble(self.hierarchy, solutions, parameters, self.seed)
         self.populations = [
             Population(plan, solutions[number], parameters, self.engine, number)
             for number, plan in enumerate(plans)
@@ -85,18 +74,10 @@ class Run:
         self.seconds = 0.0  # of CPU time, spent learning
         self._slice = 256
         self._stopper, self._tracer = Stopper(self.engine, self.world, self.populations), Tracer(self.engine)
+        self._keeper = Keeper(self.engine)
         warm_up()
         if population is not None:
-            self._preload(population)
-
-    def _preload(self, given: Rules | Sequence[Rules] | str) -> None:
-        if given == "specific":
-            given = [specific_rules(population.problem, self.parameters) for population in self.populations]
-        each: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
-        if len(each) != len(self.populations):
-            raise InputError(f"This agent has {len(self.populations)} populations. Give rules for each.")
-        for member, rules in zip(self.engine.members, each, strict=True):
-            preload(member.population, rules, self.parameters)
+            preload_all(self.engine, self.hierarchy, population, parameters)
 
     def __repr__(self) -> str:
         return f"<Run of {self.preset} on {self.world.name!r}, seed {self.seed}, after {self.trials} trials>"
@@ -156,15 +137,19 @@ class Run:
     def optimal_steps(self) -> float:
         return self.solution.optimal_steps
 
+    def _population(self, number: int) -> Population:
+        count = len(self.populations)
+        return self.populations[whole_number("population", number, -count, count - 1)]
+
     def rules(self, population: int = 0) -> Rules:
-        return self.populations[population].rules()
+        return self._population(population).rules()
 
     def curve(self, exploit: bool = True) -> Curve:
         return (self.engine.exploit_log if exploit else self.engine.explore_log).curve()
 
     def inspect(self, population: int = 0) -> Analysis:
         """The population held against the exact answer."""
-        return analyse(self.populations[population].view())
+        return analyse(self._population(population).view())
 
     def summary(self) -> dict[str, Any]:
         """What `xcsw run --json` prints. A mean of nothing, or of an endless walk, is None."""
@@ -186,7 +171,7 @@ class Run:
         }
 
     def watch(self, condition: str, action: int, population: int = 0) -> None:
-        self.populations[population].watch(condition, action)
+        self._population(population).watch(condition, action)
 
     # Going on
 
@@ -199,11 +184,11 @@ class Run:
         breakpoints: Breakpoints | None = None,
     ) -> Hit | None:
         """Go on for so many more pairs of trials, decisions or trials, whichever end first."""
-        last_time, last_trial = self.deadlines(trials, steps, single_trials)
-        while self.time < last_time and self.single_trials < last_trial:
+        deadline = Deadline.after(self.engine.clock, trials, steps, single_trials)
+        while deadline.is_ahead_of(self.engine.clock):
             self._stopper.arm(breakpoints)
             end_of_slice = self.time + self._slice
-            spent = self._advance(min(last_time, end_of_slice), last_trial)
+            spent = self._advance(min(deadline.time, end_of_slice), deadline.single_trials)
             if breakpoints and (hit := self._stopper.hit()):
                 return hit
             if spent > _SLICE_SECONDS:
@@ -212,32 +197,18 @@ class Run:
                 self._slice *= 2
         return None
 
-    def deadlines(self, trials: int | None, steps: int | None, single_trials: int | None) -> tuple[int, int]:
-        """The time, and the count of single trials, at which such a budget ends."""
-        budgets = {"trials": trials, "steps": steps, "single_trials": single_trials}
-        if all(budget is None for budget in budgets.values()):
-            raise InputError("Say how long to run: trials, steps or single_trials.")
-        for name, budget in budgets.items():
-            if budget is not None and not (isinstance(budget, int | np.integer) and 0 <= budget <= MAX_COUNT):
-                raise InputError(f"{name} must be a whole number from 0 to {MAX_COUNT:,}, not {budget!r}.")
-        return (
-            _FOR_EVER if steps is None else self.time + steps,
-            min(
-                _FOR_EVER if trials is None else 2 * (self.trials + trials),
-                _FOR_EVER if single_trials is None else self.single_trials + single_trials,
-            ),
-        )
-
     def step(self) -> Step:
         """Make one decision, and tell what it did."""
         self._stopper.arm(None)
-        with self._tracer:
-            self._advance(self.time + 1, _FOR_EVER)
+        self._tracer.prepare()
+        self._advance(self.time + 1, NEVER, tracing=True)
         return self._tracer.step()
 
-    def _advance(self, last_time: int, last_trial: int) -> float:
-        agent = self.engine
-        agent.last_time, agent.last_trial, agent.observer.hit = last_time, last_trial, 0
+    def _advance(self, last_time: int, last_trial: int, tracing: bool = False) -> float:
+        agent, observer = self.engine, self.engine.observer
+        agent.last_time, agent.last_trial = last_time, last_trial
+        # Set at every call, since Ctrl+C may have cut the last one short of any tidying up.
+        observer.tracing, observer.hit, observer.suspected = tracing, 0, False
         began = time.thread_time()
         try:
             advance(agent)
@@ -248,17 +219,14 @@ class Run:
 
     # Keeping
 
-    def _parts(self) -> list[Struct]:
-        return [part for part in dict.fromkeys(self.engine.parts()) if part is not self.engine.observer]
-
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.time, self.single_trials, self.seconds, [p.contents() for p in self._parts()])
+        return self._keeper.take(self.seconds)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Go to a checkpoint of this run."""
-        for part, contents in zip(self._parts(), checkpoint.contents, strict=True):
-            part.restore(contents)
-        self.seconds = checkpoint.seconds
+        with uninterrupted():
+            self._keeper.restore(of_type("The checkpoint", checkpoint, Checkpoint))
+            self.seconds = checkpoint.seconds
 
     def _blank(self, world: World, parameters: Parameters) -> "Run":
         return Run(world, self.preset, agent=self.agent, seed=self.seed, **asdict(parameters))
@@ -266,14 +234,14 @@ class Run:
     def copy(self) -> "Run":
         """An independent run, which will do just what this one would."""
         twin = self._blank(self.world, self.parameters)
-        for ours, theirs in zip(self.engine.members, twin.engine.members, strict=True):
-            make_room(theirs.population, ours.population.size_limit, ours.population.draft - 1)
-        twin.restore(self.checkpoint())
+        self._keeper.copy_into(twin.engine)
+        twin.seconds = self.seconds
         return twin
 
     def continued(self, world: World | None = None, parameters: Parameters | None = None) -> "Run":
         """A run in a changed world, or with other parameters, that starts a new trial with these rules."""
-        later = self._blank(world or self.world, parameters or self.parameters)
+        parameters = of_type("parameters", parameters or self.parameters, Parameters)
+        later = self._blank(world or self.world, parameters)
         carry_over(self, later)
         return later
 
@@ -302,14 +270,3 @@ class Run:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Run.from_json, (self.to_json(),)
-
-
-def _arrange(world: World, agent: str, parameters: Parameters) -> hierarchy.Hierarchy:
-    if agent not in AGENTS:
-        raise InputError(f"There is no agent {str(agent)[:80]!r}. {suggestion(str(agent), AGENTS)}")
-    reward, discount = parameters.internal_reward, parameters.discount
-    if agent == "segmented":
-        return hierarchy.segmented(world, reward, parameters.keep_world_reward, discount)
-    if agent == "feudal":
-        return hierarchy.feudal(world, reward, parameters.levels, discount)
-    return hierarchy.flat(world, discount)

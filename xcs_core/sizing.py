@@ -1,5 +1,8 @@
 """The sizes and caps that follow from a world, where the parameters leave them open."""
 
+from collections.abc import Iterable
+
+from worlds import limits
 from worlds.hierarchy import Hierarchy, Member
 from worlds.model import World
 from xcs_core.parameters import Parameters
@@ -28,6 +31,10 @@ def population_size(member: Member, parameters: Parameters) -> int:
     random_bits = max((message.count("?") for message in messages), default=0)
     size = round(parameters.niche_size * niches * (1 + min(random_bits, 8) / 4))
     return min(max(size, SMALLEST_POPULATION), LARGEST_POPULATION)
+
+
+def require_total(sizes: Iterable[int]) -> None:
+    limits.require_within(sum(sizes), limits.POPULATION, "microclassifiers in all the populations")
 
 
 def step_cap(member: Member, parameters: Parameters) -> int:

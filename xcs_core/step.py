@@ -126,16 +126,8 @@ class Step:
     def updates(self) -> list[Update]:
         """The previous [A]'s, then those of the sets whose episodes ended here."""
         updates = []
-        for (
-            population,
-            first,
-            size,
-            reward,
-            discount,
-            best,
-            target,
-            predicted,
-        ) in self._notes.updates.tolist():
+        for population, first, size, reward, discount, best, *payoffs in self._notes.updates.tolist():
+            target, predicted = payoffs
             rows = np.arange(first, first + size)
             before, after = (self._notes.take(rows + shift, population) for shift in (0, size))
             next_best = None if np.isnan(best) else best

@@ -5,8 +5,11 @@ import numpy as np
 from worlds.bits import Patterns
 from worlds.model import World
 from xcs_core.analysis.control import dominated, fewest_dominating_copies
+from xcs_core.arguments import of_type
 from xcs_core.breakpoints import Breakpoints, Hit, HitKind
 from xcs_core.engine.agent import Agent
+from xcs_core.engine.observer import ANY
+from xcs_core.interrupts import uninterrupted
 from xcs_core.population import Population
 
 
@@ -18,13 +21,16 @@ class Stopper:
         self._armed: Breakpoints | None = None
         self._dominated: set[int] = set()
         self._judged_at = -1  # the time at which that set was right
+        agent.observer.suspect_copies = fewest_dominating_copies(populations[0].parameters)
 
     def arm(self, breakpoints: Breakpoints | None) -> None:
         observer = self._agent.observer
         if breakpoints != self._armed:
-            observer.arm(breakpoints)
-            observer.suspect_copies = fewest_dominating_copies(self._populations[0].parameters)
-            self._armed = breakpoints
+            with uninterrupted():
+                observer.arm(
+                    None if breakpoints is None else of_type("breakpoints", breakpoints, Breakpoints)
+                )
+                self._armed = breakpoints
         if breakpoints and breakpoints.domination:
             if self._judged_at != self._agent.clock.time:
                 self._judge()
@@ -36,9 +42,9 @@ class Stopper:
         observer = self._agent.observer
         kind, number = HitKind(observer.hit), observer.hit_population
         if observer.suspected:
-            before, observer.suspected = self._dominated, False
-            onsets = self._judge() - before
-            if observer.population in onsets or (onsets and self._armed and self._armed.population is None):
+            before = self._dominated
+            onsets = [each for each in self._judge() - before if observer.population in (ANY, each)]
+            if onsets:
                 kind, number = HitKind.DOMINATION, min(onsets)
         elif observer.domination:
             self._judged_at = self._agent.clock.time  # no trial has ended in suspicion since
@@ -52,6 +58,6 @@ class Stopper:
         return Hit(kind, f"{text} in {population.name}" if named else text)
 
     def _judge(self) -> set[int]:
-        self._judged_at = self._agent.clock.time
         self._dominated = {number for number, each in enumerate(self._populations) if dominated(each.view())}
+        self._judged_at = self._agent.clock.time
         return self._dominated

@@ -2,6 +2,7 @@
 
 from worlds.bits import word_text
 from xcs_core.engine.agent import NONE, Agent
+from xcs_core.interrupts import uninterrupted
 from xcs_core.step import Call, Step
 
 
@@ -10,24 +11,22 @@ def call(population: int, subgoal: int, steps: int) -> Call:
 
 
 class Tracer:
-    """While it is entered, the engine takes notes."""
+    """Call `prepare` before the engine takes its notes, and `step` after."""
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._bits = [member.population.bits for member in agent.members]
         self._exploring = False
 
-    def __enter__(self) -> None:
+    def prepare(self) -> None:
         agent, observer = self._agent, self._agent.observer
         if not len(observer.notes):
             # Room for [M], [A], covering, and each update's rules before, after and as they are subsumed.
             updates, slots = len(agent.stack) + 1, max(member.population.draft for member in agent.members)
-            observer.make_room((2 + 4 * updates) * slots + 2**16, updates)
+            with uninterrupted():
+                observer.make_room((2 + 4 * updates) * slots + 2**16, updates)
         observer.notes_taken = observer.updates_noted = 0
-        observer.tracing, self._exploring = True, agent.clock.exploring
-
-    def __exit__(self, *_: object) -> None:
-        self._agent.observer.tracing = False
+        self._exploring = agent.clock.exploring
 
     def step(self) -> Step:
         agent = self._agent

@@ -46,3 +46,11 @@ def test_it_learns_exclusive_or_from_arrays():
 def test_misuse_is_refused(misuse):
     with pytest.raises(InputError):
         misuse(Learner(2, 2))
+
+
+def test_a_trial_that_is_cut_off_counts_its_last_reward():
+    learner = Learner(2, 2)
+    for truncated in (False, True):
+        learner.act("01")
+        learner.reward(-1, truncated=truncated)
+    assert learner.curve(exploit=False).reward.tolist() == [-2]

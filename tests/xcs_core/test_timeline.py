@@ -109,3 +109,21 @@ def test_a_loaded_run_goes_back_only_to_where_it_was_saved():
     assert timeline.run.time == 1000
     with pytest.raises(InputError, match="only as far as trial"):
         timeline.go_to_trial(1)
+
+
+def test_a_step_of_a_forgotten_future_is_not_given_as_the_explanation():
+    timeline = Timeline(Run("corridor:10"))
+    timeline.advance(steps=999)
+    timeline.step()
+    timeline.go_to_trial(2)
+    timeline.edit(parameters=configure(discount=0.5))
+    timeline.advance(steps=1000 - timeline.run.time)
+    assert {update.discount for update in timeline.explain().updates} == {0.5}
+
+
+def test_after_one_long_replay_steps_back_are_short(monkeypatch):
+    monkeypatch.setattr("xcs_core.timeline._GAP_PER_COPY", 10**9)
+    timeline = Timeline(Run("corridor:10"))
+    timeline.advance(steps=50_000)
+    timeline.back()
+    assert [checkpoint.time for _, checkpoint in timeline._checkpoints()] == [0, 49_498]

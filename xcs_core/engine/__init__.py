@@ -5,6 +5,7 @@ import os
 import sys
 from functools import cache
 from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -12,26 +13,29 @@ from platformdirs import user_cache_path
 _HERE = Path(__file__).parent
 # Compiled code also takes layouts and constants from these.
 _SHARED = ("breakpoints", "curves", "parameters", "rules", "step")
+# The modules that have an entry point.
+_ENTRANCES = ("driving", "prediction", "stepping", "storing")
 
 
 @cache
 def cache_folder() -> Path:
-    """Where compiled code is kept. Numba misses a change to a callee in another file, so hash them all."""
-    digest = hashlib.sha256(f"{_HERE} {sys.version} {os.environ.get('NUMBA_BOUNDSCHECK')}".encode())
+    """Where compiled code is kept. Its name stands for all that the code was made from."""
+    tools = f"{sys.version} {version('numba')} {os.environ.get('NUMBA_BOUNDSCHECK')}"
+    digest = hashlib.sha256(tools.encode())
     for source in [*sorted(_HERE.glob("*.py")), *(_HERE.parent / f"{name}.py" for name in _SHARED)]:
         digest.update(source.read_bytes())
-    parent = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("xcs-workbench")
-    return Path(parent) / f"engine-{digest.hexdigest()[:16]}"
+    caches = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()
+    return Path(caches, "xcs-workbench", f"engine-{digest.hexdigest()[:16]}")
 
 
 def is_compiled() -> bool:
     """Whether a run can start without waiting for the compiler."""
-    return any(cache_folder().glob("*/stepping.advance-*.nbc"))
+    return all(any(cache_folder().glob(f"{module}.*")) for module in _ENTRANCES)
 
 
 @cache
 def warm_up() -> None:
-    """Compile what a run and its analysis need, or load it from the cache."""
-    for module in ("stepping", "storing"):
+    """Compile the whole engine, or load it from the cache."""
+    for module in _ENTRANCES:
         import_module(f"{__name__}.{module}")
     import_module(f"{__name__}.jit").load_entry_points()

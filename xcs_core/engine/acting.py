@@ -54,7 +54,8 @@ def move(agent: Agent, member: Member, action: int) -> None:
 @compiled
 def teleport_if_due(agent: Agent, member: Member) -> None:
     """Lanzi's teletransportation. The action before the jump is not paid."""
-    if len(member.options) == 0 and member.population.tally.steps % agent.settings.teleport_steps == 0:
+    due = member.population.tally.steps % agent.settings.teleport_steps == 0
+    if due and len(member.options) == 0 and len(member.landings) > 0:
         landing = member.landings[below(agent.chance, len(member.landings))]
         if landing != member.goal_state:
             agent.state = agent.path[agent.trial.steps & (len(agent.path) - 1)] = landing

@@ -1,10 +1,9 @@
 """A population that is driven from outside, by a loop with its own messages and rewards."""
 
 from xcs_core.engine.jit import entry_point
-from xcs_core.engine.learning import NO_NEXT_STEP, decide, pay
+from xcs_core.engine.learning import NO_NEXT_STEP, cut_off, decide, pay
 from xcs_core.engine.logs import Log, record
-from xcs_core.engine.measuring import clear
-from xcs_core.engine.state import Population
+from xcs_core.engine.state import Population, clear, next_trial
 from xcs_core.engine.structs import Struct
 
 ACT, FINISH, CUT_OFF = range(3)
@@ -25,9 +24,9 @@ def serve(pupil: Pupil) -> None:
         return
     if pupil.request == FINISH:
         pay(population, NO_NEXT_STEP)
-    population.action_set.waiting = False
+    else:
+        cut_off(population)
     log = pupil.explore_log if clock.exploring else pupil.exploit_log
     record(log, population.tally, population.macroclassifiers)
     clear(population.tally)
-    clock.trials += 1
-    clock.exploring = not clock.exploring
+    next_trial(clock)

@@ -1,15 +1,16 @@
-"""How the engine's functions are compiled and cached."""
+"""How the engine's functions are compiled."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_type_hints
 
 import llvmlite.binding as llvm
-from numba import config, types
+from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from xcs_core.engine import cache_folder
+from xcs_core.engine.caching import DiskCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -82,12 +83,7 @@ def inlined(function: F) -> F:
 def entry_point(function: F) -> F:
     """A function of one struct that Python calls. It is cached on disk, and runs without the GIL."""
     dispatcher = CPUDispatcher(function, {}, {**_OPTIONS, "nogil": True}, pipeline_class=_Lowering)
-    # Numba reads the folder now. The program's other compiled code keeps its own.
-    usual, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder())
-    try:
-        dispatcher.enable_caching()
-    finally:
-        config.CACHE_DIR = usual
+    dispatcher._cache = DiskCache(function, cache_folder())
     _entry_points.append(dispatcher)
     return cast(F, dispatcher)
 

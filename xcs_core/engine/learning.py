@@ -96,6 +96,13 @@ def pay(population: Population, next_best: float) -> None:
 
 
 @inlined
+def cut_off(population: Population) -> None:
+    """End an episode short of its goal. That says nothing of the last action's payoff, so no rule learns."""
+    population.tally.reward += population.action_set.reward
+    population.action_set.waiting = False
+
+
+@inlined
 def _tally(population: Population, target: float) -> None:
     tally, members = population.tally, population.action_set
     error = relative_error(target, members.system_prediction)

@@ -58,11 +58,10 @@ def _evict(log: Log, place: int) -> None:
     evicted, (rows, measures) = log.trials - len(log.recent), log.older.shape
     if evicted == log.width * rows:
         log.width *= 2
-        for row in range(rows):
-            for measure in range(measures):
-                pair = (
-                    log.older[2 * row, measure] + log.older[2 * row + 1, measure] if 2 * row < rows else 0.0
-                )
-                log.older[row, measure] = pair
+        for measure in range(measures):
+            for row in range(rows // 2):
+                log.older[row, measure] = log.older[2 * row, measure] + log.older[2 * row + 1, measure]
+            for row in range(rows // 2, rows):
+                log.older[row, measure] = 0.0
     for measure in range(measures):
         log.older[evicted // log.width, measure] += log.recent[place, measure]

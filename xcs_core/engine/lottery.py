@@ -13,12 +13,8 @@ class Lottery(Struct):
 
     @classmethod
     def of(cls, blocks: int) -> "Lottery":
-        return cls(
-            **{
-                name: np.zeros(blocks * n, np.int64)
-                for name, n in (("tickets", 64), ("by_8", 8), ("by_64", 1))
-            }
-        )
+        tickets, by_8, by_64 = (np.zeros(blocks * each, np.int64) for each in (64, 8, 1))
+        return cls(tickets=tickets, by_8=by_8, by_64=by_64)
 
 
 @inlined

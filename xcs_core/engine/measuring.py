@@ -7,7 +7,6 @@ from xcs_core.engine.events import stop
 from xcs_core.engine.histories import SAMPLES, draft_watched, take_samples
 from xcs_core.engine.jit import compiled, inlined
 from xcs_core.engine.logs import record
-from xcs_core.engine.state import Tally
 from xcs_core.engine.structs import IntTable
 
 EARLIER, LAST_PERIOD, THIS_PERIOD = range(3)
@@ -34,12 +33,6 @@ def note_stack(agent: Agent) -> None:
         agent.deciders[level, 0] = agent.stack[level]
         agent.deciders[level, 1] = member.goal_state
         agent.deciders[level, 2] = member.population.tally.steps
-
-
-@inlined
-def clear(tally: Tally) -> None:
-    tally.steps = tally.updates = 0
-    tally.reward = tally.error_sum = tally.min_error = tally.max_error = 0.0
 
 
 @inlined

@@ -65,15 +65,15 @@ class Observer(Struct):
     def arm(self, breakpoints: Breakpoints | None) -> None:
         wanted = breakpoints or _NO_BREAKPOINTS
         values = {name: ANY if value is None else value for name, value in vars(wanted).items()}
+        del values["pattern"]
         bits = 64 * len(self.hit_fixed)
         symbols = np.array([list((wanted.pattern or "").ljust(bits, "*")[:bits])])
-        del values["pattern"]
         self.set(
             **values,
             armed=wanted != _NO_BREAKPOINTS,
-            pattern_places=(pack(symbols != "*")[0].view(np.int64)),
-            pattern_fixed=(pack(symbols != "#")[0].view(np.int64)),
-            pattern_ones=(pack(symbols == "1")[0].view(np.int64)),
+            pattern_places=pack(symbols != "*")[0].view(np.int64),
+            pattern_fixed=pack(symbols != "#")[0].view(np.int64),
+            pattern_ones=pack(symbols == "1")[0].view(np.int64),
         )
 
     def taken(self, bits: list[int]) -> Notes:

@@ -1,6 +1,7 @@
 """All that a population holds. Copying these arrays is a checkpoint."""
 
 from xcs_core.engine.chance import Chance
+from xcs_core.engine.jit import inlined
 from xcs_core.engine.lottery import Lottery
 from xcs_core.engine.observer import Observer
 from xcs_core.engine.prediction import Ballot, RuleTable
@@ -15,6 +16,12 @@ class Clock(Struct):
     exploring: bool
 
 
+@inlined
+def next_trial(clock: Clock) -> None:
+    clock.trials += 1
+    clock.exploring = not clock.exploring
+
+
 class Tally(Struct):
     """The measures of a trial, or of one population's episode, so far."""
 
@@ -24,6 +31,12 @@ class Tally(Struct):
     error_sum: float  # of each action set's relative error
     min_error: float
     max_error: float
+
+
+@inlined
+def clear(tally: Tally) -> None:
+    tally.steps = tally.updates = 0
+    tally.reward = tally.error_sum = tally.min_error = tally.max_error = 0.0
 
 
 class ActionSet(Struct):

@@ -5,8 +5,9 @@ from xcs_core.engine.acting import move, sense, teleport_if_due
 from xcs_core.engine.agent import NONE, Agent, Member, place_of
 from xcs_core.engine.chance import below
 from xcs_core.engine.jit import compiled, entry_point, inlined
-from xcs_core.engine.learning import NO_NEXT_STEP, decide, pay
-from xcs_core.engine.measuring import clear, mark_decision, measure_episode, measure_trial, note_stack
+from xcs_core.engine.learning import NO_NEXT_STEP, cut_off, decide, pay
+from xcs_core.engine.measuring import mark_decision, measure_episode, measure_trial, note_stack
+from xcs_core.engine.state import clear, next_trial
 
 DECISIONS_PER_MOVE = 20  # null actions make no move, so a trial's decisions are capped too
 
@@ -82,7 +83,7 @@ def _delegate(agent: Agent, number: int, goal: int) -> bool:
 
 
 @inlined
-def _is_cut_off(agent: Agent) -> bool:
+def _is_out_of_time(agent: Agent) -> bool:
     decisions = agent.clock.time - agent.trial_start
     return (agent.trial.steps >= agent.max_steps) | (decisions >= DECISIONS_PER_MOVE * agent.max_steps)
 
@@ -92,7 +93,7 @@ def _is_over(agent: Agent) -> bool:
     """Whether the episode of the member that acts has ended, one way or another."""
     member: Member = agent.members[agent.stack[agent.depth - 1]]
     arrived: bool = agent.terrain.terminal[agent.state] | (agent.state == member.goal_state)
-    return arrived | _is_cut_off(agent) | (member.population.tally.steps >= member.step_cap)
+    return arrived | _is_out_of_time(agent) | (member.population.tally.steps >= member.step_cap)
 
 
 @compiled
@@ -105,17 +106,16 @@ def _end_episodes(agent: Agent) -> None:
             population.action_set.reward += agent.settings.internal_reward
         if at_subgoal or terminal:
             pay(population, NO_NEXT_STEP)
-        # Otherwise it was cut off, which says nothing of the last action's payoff.
-        population.action_set.waiting = False
+        else:
+            cut_off(population)
         measure_episode(agent, member)
         agent.depth -= 1
         if agent.depth == 0:
             break
         if not _is_over(agent):
             return
-    if at_subgoal and not terminal and member.successor != NONE and not _is_cut_off(agent):
+    if at_subgoal and not terminal and member.successor != NONE and not _is_out_of_time(agent):
         _take_over(agent, member.successor)
         return
     measure_trial(agent)
-    agent.clock.trials += 1
-    agent.clock.exploring = not agent.clock.exploring
+    next_trial(agent.clock)

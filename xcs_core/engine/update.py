@@ -9,6 +9,7 @@ from xcs_core.engine.settings import Settings
 from xcs_core.engine.state import Population
 
 LEAST_ACCURACY = 1e-150  # keeps the sum of accuracies, and every fitness, above zero
+_MOST_ERROR = 1e200  # a prediction may be out by any multiple of a tiny payoff range
 _NO_ERROR = 1e-200  # estimates that decay for ever are cut off, since subnormal numbers are slow
 
 
@@ -41,7 +42,7 @@ def _error(population: Population, prediction: float, target: float) -> float:
         return log_error(scale, prediction, target)
     if population.settings.relative_error:
         return relative_error(target - scale.baseline, prediction - scale.baseline)
-    return abs(target - prediction) * (1 / scale.payoff_range)
+    return min(abs(target - prediction) * (1 / scale.payoff_range), _MOST_ERROR)
 
 
 @inlined

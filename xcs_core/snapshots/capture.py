@@ -30,7 +30,7 @@ def capture(run: "Run") -> saved.Snapshot:
         version=saved.VERSION,
         preset=run.preset,
         agent=run.agent,
-        seed=int(run.seed),
+        seed=run.seed,
         parameters=run.parameters,
         progress=saved.Progress(
             time=run.time,

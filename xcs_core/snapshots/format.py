@@ -11,8 +11,9 @@ from worlds.text import plain
 from xcs_core.parameters import MAX_POPULATION, Parameters
 
 FORMAT, VERSION = "xcsw-snapshot", 1
+LARGEST_COUNTER = 10**15  # years of steps
 
-Count = Annotated[int, Meta(ge=0, le=10**15)]
+Count = Annotated[int, Meta(ge=0, le=LARGEST_COUNTER)]
 Size = Annotated[int, Meta(ge=1, le=MAX_POPULATION)]
 Slot = Annotated[int, Meta(ge=0, le=2 * MAX_POPULATION)]
 Number = Annotated[float, Meta(ge=-1e250, le=1e250)]
@@ -160,7 +161,7 @@ def decode(data: bytes) -> Snapshot:
         if header.version != VERSION:
             newer = isinstance(header.version, int) and header.version > VERSION
             fix = "a newer format. Upgrade xcs-workbench to open it" if newer else "an unknown format"
-            raise InputError(f"This snapshot has version {plain(str(header.version))[:20]}, {fix}.")
+            raise InputError(f"This snapshot has version {plain(repr(header.version))[:20]}, {fix}.")
         return msgspec.json.decode(text, type=Snapshot)
     except msgspec.ValidationError as error:
         raise damaged(re.sub(r"`\$\.?|`", "", str(error))[:300]) from None

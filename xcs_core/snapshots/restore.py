@@ -1,13 +1,13 @@
 """From a snapshot into a new run. The engine checks no bounds, so everything is checked here."""
 
 from itertools import pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
-from msgspec.structs import asdict, astuple, replace
+from msgspec.structs import asdict, replace
 from numpy.typing import NDArray
 
-from worlds import limits
 from worlds.bits import Patterns, text_words
 from worlds.errors import InputError
 from xcs_core.curves import MEASURES
@@ -16,9 +16,10 @@ from xcs_core.engine.histories import SAMPLE, SAMPLES
 from xcs_core.engine.logs import Log
 from xcs_core.engine.state import Population
 from xcs_core.engine.storing import write_rules
+from xcs_core.population import MAX_WATCHES
 from xcs_core.preloading import require_fit
 from xcs_core.rules import COLUMNS, Rules
-from xcs_core.sizing import NO_CAP
+from xcs_core.sizing import NO_CAP, require_total
 from xcs_core.snapshots import format as saved
 from xcs_core.snapshots.capture import capture
 
@@ -36,11 +37,10 @@ def _require(holds: object, otherwise: str) -> None:
 def restore(run: "Run", snapshot: saved.Snapshot) -> None:
     """Fill a new run, made from the snapshot's own world and parameters."""
     _require(len(snapshot.populations) == len(run.populations), "its populations do not fit its agent")
-    reserved = sum(
+    require_total(
         max(part.population_size, max((rule.slot for rule in part.classifiers), default=0))
         for part in snapshot.populations
     )
-    limits.require_within(reserved, limits.POPULATION, "microclassifiers in all the populations")
     _restore_clock(run, snapshot)
     for member, part in zip(run.engine.members, snapshot.populations, strict=True):
         rules, slots = _rules(part, member.population)
@@ -101,16 +101,14 @@ def _restore_log(log: Log, part: saved.Log) -> None:
 
 
 def _rules(part: saved.Population, population: Population) -> tuple[Rules, NDArray[np.int64]]:
-    names = saved.Rule.__struct_fields__
-    columns = dict(zip(names, zip(names, *map(astuple, part.classifiers), strict=True), strict=True))
+    columns = {name: list(map(attrgetter(name), part.classifiers)) for name in saved.Rule.__struct_fields__}
+    columns["origin"] = [_ORIGINS[origin] for origin in columns["origin"]]
     table = np.zeros(len(part.classifiers), COLUMNS)
     for name in COLUMNS.names or ():
-        table[name] = (
-            [_ORIGINS[origin] for origin in columns[name][1:]] if name == "origin" else columns[name][1:]
-        )
-    rules = Rules(Patterns.parse(columns["condition"][1:], population.bits, wildcard="#"), table)
+        table[name] = columns[name]
+    rules = Rules(Patterns.parse(columns["condition"], population.bits, wildcard="#"), table)
     require_fit(rules, population.bits, population.actions)
-    return rules, np.array(columns["slot"][1:], np.int64)
+    return rules, np.array(columns["slot"], np.int64)
 
 
 def _restore_learning(
@@ -126,7 +124,7 @@ def _restore_learning(
 
     watched = {rule: watch for watch, rule in enumerate(watches.watched(population.bits))}
     added = [history for history in part.histories if (history.condition, history.action) not in watched]
-    _require(len(added) <= 100 + 4 * population.actions, "it watches too many rules")
+    _require(len(added) <= MAX_WATCHES + 4 * population.actions, "it watches too many rules")
     _require(all(history.action < population.actions for history in added), "a history has an unknown action")
     conditions = Patterns.parse([history.condition for history in added], population.bits, wildcard="#")
     watches.since[:] = agent.exploit_log.trials

@@ -1,0 +1,76 @@
+import os
+
+import pytest
+from numba import config
+
+from xcs_core import Run
+from xcs_core.engine import caching, is_compiled, jit, warm_up
+from xcs_core.engine.prediction import count_votes
+from xcs_core.engine.structs import Struct
+
+
+class Counter(Struct):
+    count: int
+
+
+def tick(counter: Counter) -> None:
+    counter.count += 1
+
+
+@pytest.fixture
+def compiles(monkeypatch):
+    """Use a small entry point as a new process would, and say whether it had to be compiled."""
+
+    def use(folder):
+        monkeypatch.setattr(jit, "cache_folder", lambda: folder)
+        monkeypatch.setattr(jit, "_entry_points", [])
+        function, counter = jit.entry_point(tick), Counter()
+        function(counter)
+        assert counter.count == 1
+        return bool(function.stats.cache_misses)
+
+    return use
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: data[:99] + bytes(9) + data[108:]])
+def test_a_damaged_cache_is_compiled_again_once(compiles, tmp_path, damage):
+    folder = tmp_path / "missing" / "engine-1"
+    assert (compiles(folder), compiles(folder)) == (True, False)
+    (file,) = folder.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert (compiles(folder), compiles(folder)) == (True, False)
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(compiles, tmp_path):
+    (tmp_path / "file").touch()
+    assert all(compiles(tmp_path / "file" / "engine-1") for _ in range(2))
+
+
+def test_only_engines_that_have_long_been_unused_are_removed(compiles, tmp_path):
+    compiles(tmp_path / "engine-used")
+    for name in ("engine-old", "other"):
+        (tmp_path / name).mkdir()
+    for folder in tmp_path.iterdir():
+        os.utime(folder, (0, folder.stat().st_mtime - 2 * caching.KEPT_SECONDS))
+    compiles(tmp_path / "engine-used")
+    compiles(tmp_path / "engine-new")
+    assert {folder.name for folder in tmp_path.iterdir()} == {"engine-used", "engine-new", "other"}
+
+
+def test_warming_up_leaves_nothing_to_compile():
+    warm_up()
+    from xcs_core.engine.driving import serve
+
+    assert is_compiled()
+    assert len(serve.signatures) == len(count_votes.signatures) == 1
+
+
+@pytest.mark.skipif(not config.BOUNDSCHECK, reason="needs NUMBA_BOUNDSCHECK=1")
+@pytest.mark.parametrize("name", ["chains", "next_in_chain", "accepts", "unmutated"])
+def test_bounds_checks_reach_the_innermost_functions(name):
+    run = Run("corridor:10")
+    population = run.engine.members[0].population
+    whole = getattr(population, name)
+    population.set(**{name: whole[: 0 if name == "chains" else 1]})
+    with pytest.raises(IndexError):
+        run.run(500)

@@ -96,3 +96,15 @@ def test_the_trace_is_whole_when_covering_must_replace_every_rule():
     made = np.isin(notes, (EventKind.COVERED, EventKind.MERGED)).sum()
     assert made == (notes == EventKind.DELETED).sum() >= 1024
     assert (len(step.match_set), len(step.action_set), len(step.updates)) == (1024, 1, 1)
+
+
+def test_edits_of_the_messages_do_not_use_up_the_watches():
+    def world(number):
+        states = (State("a", f"{number:07b}", start=True), State("end", "1" * 7, terminal=True, reward=1))
+        return World("one step", 8, states, (Edge("a", "end", (0,)),))
+
+    run = Run(world(0))
+    run.watch("1#1#1#1", 3)
+    for number in range(1, 20):
+        run = run.continued(world(number))
+    assert [(each.condition, each.action) for each in run.populations[0].histories()][8:] == [("1#1#1#1", 3)]

@@ -30,7 +30,10 @@ def cache_folder() -> Path:
 
 def is_compiled() -> bool:
     """Whether a run can start without waiting for the compiler."""
-    return all(any(cache_folder().glob(f"{module}.*")) for module in _ENTRANCES)
+    try:
+        return {file.stem for file in cache_folder().iterdir()} >= set(_ENTRANCES)
+    except OSError:
+        return False
 
 
 @cache

@@ -51,7 +51,7 @@ class DiskCache(NullCache):  # type: ignore[misc]
         assert not result.library.has_dynamic_globals, "an address of this process would be cached"
         with suppress(InputError):
             write_atomically(self._path(result.codegen), zlib.compress(dumps(result._reduce())))
-        for other in self._folder.parent.glob("engine-*"):
-            with suppress(OSError):
+        with suppress(OSError):
+            for other in self._folder.parent.glob("engine-*"):
                 if time.time() - other.stat().st_mtime > KEPT_SECONDS:
-                    shutil.rmtree(other)
+                    shutil.rmtree(other, ignore_errors=True)

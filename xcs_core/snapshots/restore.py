@@ -69,7 +69,12 @@ def carry_over(earlier: "Run", later: "Run") -> None:
         rules, slots = _rules(part, member.population)
         kept = int(rules.column("numerosity").sum())
         size = later.parameters.population_size or max(member.population.size_limit, kept)
-        _restore_learning(later.engine, member, replace(part, population_size=size), rules, slots)
+        # A rule that was watched only for being fully general may be so no longer.
+        automatic = earlier.engine.members[number].watches.fully_general
+        general = set(member.watches.watched(member.population.bits))
+        histories = [each for each in part.histories[:automatic] if (each.condition, each.action) in general]
+        carried = replace(part, population_size=size, histories=histories + part.histories[automatic:])
+        _restore_learning(later.engine, member, carried, rules, slots)
         if earlier.populations[number].problem == later.populations[number].problem:
             _restore_marks(member, part)
 

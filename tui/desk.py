@@ -17,6 +17,7 @@ from textual.reactive import Reactive
 from textual.widget import Widget
 
 from tui import saving
+from tui.analyst import Finding
 from tui.controls import Controls
 from tui.dialogs import Choice, Choose
 from tui.editor import EditorPane
@@ -157,17 +158,23 @@ class Desk(Controls):
             self._frame_panes()
         if Change.STOPPED in changes:
             self.reveal("step")
-        if Change.ANALYSIS in changes:
+        if changes & (Change.ANALYSIS | Change.FINDINGS):
             self._offer_long_chain()
         for pane in self.panes.values():
             pane.receive(changes)
 
     def _prepare(self, analysis: Analysis) -> object:
-        return analysis.dominated, [pane.prepare(analysis) for pane in self._in_sight]
+        return analysis.dominated and Finding.of(analysis), [
+            pane.prepare(analysis) for pane in self._in_sight
+        ]
 
     def _offer_long_chain(self) -> None:
-        run, analysis = self.session.run, self.session.analysis
-        if run and analysis and analysis.dominated and self._offered != run.serial:
+        run, analysis, findings = self.session.run, self.session.analysis, self.session.analyst.findings
+        if run is None or self._offered == run.serial:
+            return
+        if analysis and analysis.dominated:
+            findings = [Finding.of(analysis), *findings]
+        if collapsed := next((each for each in findings if each.costly and each.health == "collapsed"), None):
             self._offered = run.serial
             if self.panes["monitor"].display:
                 return  # its diagnosis makes the same offer
@@ -175,7 +182,8 @@ class Desk(Controls):
             offer = f"{find}  shows the rule"
             if run.setup.preset != "long-chain":
                 offer += f"\n{rerun}  reruns with long-chain, and compares the curves"
-            self.notify(offer, title="A fully general rule dominates", severity="warning", timeout=8)
+            where = f" {collapsed.name}" if len(run.population_names) > 1 else ""
+            self.notify(offer, title=f"A fully general rule dominates{where}", severity="warning", timeout=8)
 
     def on_resize(self) -> None:
         self._arrange()
@@ -217,8 +225,11 @@ class Desk(Controls):
 
     def action_dominant(self) -> None:
         self.app.clear_notifications()  # the offer has been taken up
+        session, worst = self.session, self.session.analyst.worst
+        if worst is not None and not (session.analysis and session.analysis.dominant):
+            session.select_population(worst)
         self.action_show("inspector")
-        self.query_one(InspectorPane).show_dominant()
+        self.query_one(InspectorPane).action_dominant()
 
     @work
     async def action_pick_population(self) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from xcs_core import Run
     from xcs_core.step import Step
     from xcs_core.timeline import Timeline
+    from xcs_core.views import PopulationView
 
 SLICE = 0.015  # seconds
 TICK = 0.02  # a paced run sleeps at least this long
@@ -91,6 +92,11 @@ class Runner(Worker):
             in_view = stint is None or stint.speed.unit == "steps"
             self._step = self.timeline.explain() if in_view else None
         return RunView.of(self.run, self.serial, population, self._step)
+
+    def population_view(self, serial: int, population: int) -> PopulationView | None:
+        """None if the run is no longer that one."""
+        populations = self.run.populations if serial == self.serial else []
+        return populations[population].view() if population < len(populations) else None
 
     def step(self) -> None:
         assert self.timeline

@@ -1,4 +1,4 @@
-"""All that the workbench knows: the world being edited, the run, and what is selected.
+"""All that the workbench knows, and the requests that start, replace and move its run.
 
 It lives on the interface's thread. A request returns at once, and `Change`s announce what came of it.
 """
@@ -15,89 +15,34 @@ from threading import Event
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
-from tui.analyst import Analyst
-from tui.document import Document
 from tui.hub import Outcome
-from tui.runner import FLAT_OUT, WATCHABLE, Runner, Speed, Stint
-from tui.views import Change, KeptCurve, RunView, Setup
+from tui.observer import Observer
+from tui.runner import FLAT_OUT, WATCHABLE, Speed, Stint
+from tui.views import Change, Setup
 from worlds.checks import require_runnable
 from worlds.errors import InputError
 from worlds.model import World
 from worlds.storage import write_atomically
 from xcs_core.breakpoints import Breakpoints, Hit
-from xcs_core.rules import Classifier
 
 if TYPE_CHECKING:
     from xcs_core import Run
-    from xcs_core.analysis import Analysis
     from xcs_core.timeline import Timeline
 
-MAX_KEPT = 4
 FRAME = 0.1  # the least seconds between views of a moving run
 FLAT_OUT_FRAME = 0.2  # painting takes time from the engine
 SAMPLE = 1.0  # seconds between the steps sampled from a moving run
 
 
-def _without_layout(world: World) -> World:
-    return replace(world, name="", states=tuple(replace(state, position=None) for state in world.states))
-
-
-def _carried_over(breakpoints: Breakpoints, old: RunView, new: RunView) -> Breakpoints | None:
-    """Breakpoints hold places in lists, which an edit or another agent may change."""
-    state, population = breakpoints.state, breakpoints.population
-    carried = dataclasses.replace(
-        breakpoints,
-        state=None if state is None else new.world.index.get(old.world.states[state].id),
-        population=population if new.population_names == old.population_names else None,
-    )
-    return None if carried == Breakpoints() else carried
-
-
-class Session(Document):
+class Session(Observer):
     def __init__(self, world: World, setup: Setup | None = None, path: Path | None = None) -> None:
-        super().__init__(world, path)
-        self.setup = setup or Setup()
-        self.run: RunView | None = None  # None until the engine is ready, or while the world cannot run
-        self.analysis: Analysis | None = None  # of the selected population; it may be older than `run`
-        self.population = 0
-        self.rule: Classifier | None = None
-        self.kept: tuple[KeptCurve, ...] = ()
+        super().__init__(world, setup or Setup(), path)
         self.speed = WATCHABLE
-        self.breakpoints: Breakpoints | None = None
-        self.stint: Stint | None = None
         self.hit: Hit | None = None  # why it last stopped
         self.rate = 0.0  # measured moves a second
         self.earlier: Run | None = None  # the run that the present one replaced
-        self.runner = Runner()
         self.first_frame = Event()  # importing the engine any sooner would delay it
         self.on_engine_loaded: Callable[[], None] = lambda: None
-        self.analyst = Analyst(self)
-        self.frame_delay: Callable[[], float] = lambda: 0.0  # how long the screen needs to catch up
-        self._compared: tuple[World, World, bool] | None = None
-
-    # What is so
-
-    @property
-    def running(self) -> bool:
-        return self.stint is not None
-
-    @property
-    def world_is_ahead(self) -> bool:
-        """Whether the world was edited, in more than its layout, since the run last took it."""
-        if self.run is None or self.run.world is self.world:
-            return False
-        edited, learnt = self.world, self.run.world
-        if not (self._compared and self._compared[0] is edited and self._compared[1] is learnt):
-            self._compared = edited, learnt, _without_layout(edited) != _without_layout(learnt)
-        return self._compared[2]
-
-    @property
-    def fits_run(self) -> bool:
-        """Whether the run's rules could be read in the edited world."""
-        learnt = self.run.world if self.run else self.world
-        return (learnt.bits, learnt.actions) == (self.world.bits, self.world.actions)
 
     # The world and the setup
 
@@ -127,7 +72,7 @@ class Session(Document):
         """Make the first run, once the screen is up. Later requests queue behind it."""
         from xcs_core.engine import is_compiled, warm_up
 
-        self.notice = "loading the engine…" if is_compiled() else "compiling the engine, this once…"
+        self.notice = "loading the engine…" if is_compiled() else "compiling once, for about 10 s…"
         self.runner.submit(self.first_frame.wait)
         self.runner.submit(partial(import_module, "xcs_core.timeline"))
         self.runner.submit(warm_up)
@@ -266,63 +211,3 @@ class Session(Document):
             self.hit = ended.result()
         finally:
             await self._refresh(Change.STOPPED if self.hit else Change.NOTHING)
-
-    # Selection
-
-    def select_population(self, population: int) -> None:
-        self.population, self.rule, self.analysis = population, None, None
-        self.spawn(self._refresh(Change.SELECTION | Change.ANALYSIS))
-
-    def select_rule(self, rule: Classifier | None) -> None:
-        self.rule = rule
-        self.publish(Change.SELECTION)
-
-    def watch(self, rule: Classifier) -> None:
-        """Record this rule's life history from now on."""
-        population = self.population
-
-        async def work() -> None:
-            if timeline := self.runner.timeline:
-                await self.runner.do(lambda: timeline.watch(rule.condition, rule.action, population))
-                await self._refresh()
-
-        self.spawn(work())
-
-    def keep_curve(self, of: RunView | None = None) -> None:
-        if (run := of or self.run) and run.trials:
-            kept = KeptCurve(f"{run.world.name} {run.setup}", run.curve, run.optimal_steps)
-            self.kept = (*(each for each in self.kept if each.label != kept.label), kept)[-MAX_KEPT:]
-            self.publish(Change.CURVES)
-
-    def drop_curves(self) -> None:
-        self.kept = ()
-        self.publish(Change.CURVES)
-
-    # Views
-
-    async def _refresh(self, also: Change = Change.NOTHING, sample: bool = False) -> None:
-        self._show(await self.runner.do(lambda: self.runner.view(self.population, sample)), also)
-
-    def _show(self, run: RunView | None, also: Change) -> None:
-        if run and self.run and self.breakpoints:
-            self.breakpoints = _carried_over(self.breakpoints, self.run, run)
-        if run and self.run and run.world is not self.run.world and run.serial == self.run.serial:
-            # The run has crossed an edit, in either direction. Unless it has news, the editor follows.
-            followed, self.run = not self.world_is_ahead, run
-            if followed and self.world_is_ahead:
-                self.world, also = run.world, also | Change.WORLD
-        self.run = run
-        self.setup = run.setup if run else self.setup
-        self.population = min(self.population, len(run.population_names) - 1) if run else 0
-        self.publish(Change.RUN | Change.STATUS | also)
-        self.reanalyse()
-
-    def reanalyse(self) -> None:
-        """Analyse the latest view. A pane calls this when its `prepare` comes to need more."""
-        self.analyst.request()
-
-    def close(self) -> None:
-        super().close()
-        self.runner.submit(self.runner.end_stint)
-        self.runner.close()
-        self.analyst.close()

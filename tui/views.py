@@ -32,12 +32,13 @@ class Change(Flag):
     OPENED = auto()  # with WORLD: it is another world altogether, not an edit
     RUN = auto()  # run
     ANALYSIS = auto()  # analysis
+    FINDINGS = auto()  # analyst.findings
     SELECTION = auto()  # rule
     CURVES = auto()  # kept
     STATUS = auto()  # running, speed, rate, setup, breakpoints, notice
     STOPPED = auto()  # hit: a breakpoint has just stopped the run
     THEME = auto()
-    ALL = WORLD | RUN | ANALYSIS | SELECTION | CURVES | STATUS | THEME
+    ALL = WORLD | RUN | ANALYSIS | FINDINGS | SELECTION | CURVES | STATUS | THEME
 
 
 def load_run(path: Path) -> Run:

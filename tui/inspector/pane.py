@@ -23,6 +23,7 @@ from tui.saving import export
 from tui.session import Session
 from tui.views import Change
 from tui.widgets.page import Block, Page
+from tui.widgets.populations import PopulationTabs
 from tui.widgets.table import Table
 from tui.widgets.tabs import Tabs
 from worlds.text import plain
@@ -78,11 +79,10 @@ class InspectorPane(Pane):
         self._opened = False  # the detail has the whole pane
         self._subject: object = None  # the run and the population that the cursors belong to
         self._shown = False
-        self._tabs, self._populations = Tabs(id="sheets"), Tabs(id="populations")
+        self._tabs, self._populations = Tabs(id="sheets"), PopulationTabs(session)
         self._filter, self._page = FilterBar(), Page(self._words)
 
     def compose(self) -> ComposeResult:
-        self._populations.display = False
         yield from (self._populations, self._tabs, self._filter)
         yield Container(*(sheet.table for sheet in self._sheets), self._page)
 
@@ -128,11 +128,7 @@ class InspectorPane(Pane):
                 self._arrange()
             for sheet in self._sheets:
                 sheet.table.clear()
-        names = run.population_names if run else ()
-        if self._populations.display != (len(names) > 1):
-            self._populations.display = len(names) > 1
-            self.refresh_bindings()
-        self._populations.show(names, self.session.population)
+        self._populations.follow(self.session.population)
         if changes & (Change.ANALYSIS | Change.THEME):
             self._fill()
 
@@ -171,13 +167,10 @@ class InspectorPane(Pane):
         self.sheet, self._opened, self._filter.typing = sheet, False, typing
         self._settle()
 
-    def show_dominant(self) -> None:
+    def action_dominant(self) -> None:
         self._dominant.table.clear()
         self._show_sheet(self._dominant)
         self._select()
-
-    def action_dominant(self) -> None:
-        self.show_dominant()
 
     def action_turn(self, by: int) -> None:
         self._show_sheet(self._sheets[(self._sheets.index(self.sheet) + by) % len(self._sheets)])

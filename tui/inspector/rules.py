@@ -137,7 +137,7 @@ class DominantSheet(RuleSheet):
 
     def prepare(self, analysis: Analysis) -> object:
         strongest = [(each.effect, each.evidence) for each in analysis.dominant[:4]]
-        return super().prepare(analysis), analysis.diagnosis, strongest
+        return super().prepare(analysis), analysis.diagnosis, analysis.headline, strongest
 
     def show(self) -> str:
         analysis = self.analysis
@@ -150,4 +150,4 @@ class DominantSheet(RuleSheet):
         if self.rule:
             yield from super().detail()
         else:
-            yield diagnosis(self.table.app, self.analysis, in_full=True)
+            yield diagnosis(self.colours, self.analysis)

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Grid
 
+from tui.analyst import Finding
 from tui.keys import command, hinted, key_for
 from tui.monitor.curves import Curves
 from tui.monitor.plots import Plot, every_plot
@@ -17,8 +18,9 @@ from tui.monitor.states import States
 from tui.pane import Pane
 from tui.session import Session
 from tui.views import Change
-from tui.widgets.diagnosis import diagnosis, offers
+from tui.widgets.diagnosis import diagnosis, offers, signed
 from tui.widgets.page import Block, Page
+from tui.widgets.populations import PopulationTabs
 from tui.widgets.tabs import Tabs
 from worlds.text import plain
 from xcs_core.analysis import Analysis, Health
@@ -47,6 +49,7 @@ class MonitorPane(Pane, can_focus=True):
         hinted("monitor.keep", "c", "keep", "Keep", "Keep this run's curves, to compare the next run with"),
         hinted("monitor.recent", "r", "switch('recent')", "Recent", "The latest trials, or the whole run"),
         hinted("monitor.reward", "y", "switch('reward')", "Steps/reward", "What each trial is measured by"),
+        hinted("monitor.history", "y", "switch('history')", "Over time", "[O] by action set, or by trial"),
         hinted("monitor.next_population", "]", "population(1)", "Next population"),
         command("monitor.previous_population", "[", "population(-1)", "Previous population"),
     ]
@@ -66,12 +69,11 @@ class MonitorPane(Pane, can_focus=True):
         self._whole = True  # in a hierarchy, curves are the whole run's and not the selected population's
         self._population = session.population
         self._with_optimal: WeakSet[Analysis] = WeakSet()
-        self._tabs, self._populations = Tabs(id="plots"), Tabs(id="populations")
+        self._tabs, self._populations = Tabs(id="plots"), PopulationTabs(session, "whole run")
         self._headline, self._report = Page(lambda: self._words(False)), Page(lambda: self._words(True))
         self._grid = Grid(*self.plots, self._report)
 
     def compose(self) -> ComposeResult:
-        self._populations.display = False
         yield from (self._populations, self._tabs, self._grid, self._headline)
 
     def on_resize(self) -> None:
@@ -101,9 +103,9 @@ class MonitorPane(Pane, can_focus=True):
 
     def prepare(self, analysis: Analysis) -> object:
         if self._shows_optimal:
-            _ = analysis.mean_dominance, analysis.optimal_share
+            _ = analysis.optimal_share
             self._with_optimal.add(analysis)
-        return analysis.coverage, analysis.diagnosis if self._report.display else analysis.headline
+        return analysis.headline, self._report.display and analysis.diagnosis
 
     def update_view(self, changes: Change) -> None:
         session, run = self.session, self.session.run
@@ -123,22 +125,21 @@ class MonitorPane(Pane, can_focus=True):
             self._draw([plot for plot in self.shown if plot.over_trials], self._curves())
         if changes & (Change.ANALYSIS | Change.THEME):
             analysis = session.analysis
-            states = States(analysis, self.palette, analysis in self._with_optimal) if analysis else None
+            samples = session.analyst.dominance[session.population]
+            states = (
+                States(analysis, self.palette, analysis in self._with_optimal, samples) if analysis else None
+            )
             self._draw([plot for plot in self.shown if not plot.over_trials], states)
+        if changes & (Change.ANALYSIS | Change.FINDINGS | Change.THEME):
             self._headline.redraw()
             self._report.redraw()
 
     def _show_populations(self) -> None:
-        names, population = (
-            self.session.run.population_names if self.session.run else (),
-            self.session.population,
-        )
+        population = self.session.population
         if self._population != population:
             self._population, self._whole = population, False
-        if self._populations.display != (len(names) > 1):
-            self._populations.display, self._whole = len(names) > 1, True
-            self.refresh_bindings()
-        self._populations.show(["whole run", *names], 0 if self._whole else 1 + population)
+        self._whole |= not (self.session.run and self.session.run.population_names[1:])
+        self._populations.follow(0 if self._whole else 1 + population)
 
     def _curves(self) -> Curves | None:
         if not (run := self.session.run):
@@ -159,18 +160,29 @@ class MonitorPane(Pane, can_focus=True):
             plot.show_of(subject, marked=plot is self.plot and len(self.shown) > 1, **changes)
 
     def _words(self, in_full: bool) -> Iterator[Block]:
-        if not (analysis := self.session.analysis):
+        session, colours = self.session, self.palette
+        if not (analysis := session.analysis):
             return
-        words = diagnosis(self.app, analysis, in_full)
-        keys = [("view.dominant", "shows the dominant rules")] if analysis.dominant else []
-        if analysis.health in (Health.MERGED, Health.COLLAPSED) and self.session.setup.preset != "long-chain":
+        finding, findings, whose = Finding.of(analysis), session.analyst.findings, ""
+        words = diagnosis(colours, analysis) if in_full else signed(colours, finding, finding.headline)
+        if self._whole and findings:
+            if (worst := session.analyst.worst) is None:
+                whose = f"All {len(findings):,} populations are healthy.  "
+            else:
+                whose = f"Worst of {len(findings):,}: {plain(findings[worst].name)}.  "
+            if worst not in (None, session.population):
+                finding = findings[worst or 0]
+                words = signed(colours, finding, finding.headline)
+        elif self._populations.display:
+            whose = f"This is {plain(finding.name)}.  "
+        has_dominant = finding.health in (Health.MERGED, Health.COLLAPSED)
+        keys = [("view.dominant", "shows the dominant rules")] if has_dominant else []
+        if finding.costly and session.setup.preset != "long-chain":
             keys.append(("setup.long_chain", "tries long-chain"))
-        whose = f"This is {plain(analysis.view.name)}.  " if self._populations.display else ""
-        after = Text.assemble("  ", (whose, self.palette.muted), offers(self.app, *keys))
+        after = Text.assemble("  ", (whose, colours.muted), offers(self.app, *keys))
         if not in_full:
-            words.truncate(
-                self._headline.size.width * (self._headline.size.height - 1) - 2, overflow="ellipsis"
-            )
+            size = self._headline.size
+            words.truncate(size.width * (size.height - 1) - 2, overflow="ellipsis")
         yield from (Text.assemble(("Diagnosis", "bold"), after), words) if in_full else (words, after)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

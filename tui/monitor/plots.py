@@ -37,5 +37,5 @@ def every_plot() -> list[Plot]:
         Plot("Wrong", States.wrong_moves, False, recent=True),
         Plot("Size", Curves.size, **over_trials),
         Plot("Sets", States.numerosity, False),
-        Plot("[O]", States.dominance, False),
+        Plot("[O]", States.dominance, False, history=False),
     ]

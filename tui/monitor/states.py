@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui.charts import Chart, Mark, Series
+from tui.charts.axes import round_up
 from tui.theme import Palette
 from worlds.text import plain
 from xcs_core.analysis import Analysis
@@ -15,9 +16,11 @@ ORDER = "far → near"
 
 
 class States:
-    def __init__(self, analysis: Analysis, colours: Palette, with_optimal: bool) -> None:
+    def __init__(
+        self, analysis: Analysis, colours: Palette, with_optimal: bool, dominance: list[tuple[int, float]]
+    ) -> None:
         """`with_optimal`: [O] has been found, which may take too long to wait for here."""
-        self._with_optimal = with_optimal
+        self._with_optimal, self._dominance = with_optimal, dominance
         self.analysis, self.view, self.colours = analysis, analysis.view, colours
         live = np.flatnonzero(analysis.coverage.live)
         self.order = live[np.argsort(-self.view.solution.steps[live].round(6), kind="stable")]
@@ -66,11 +69,20 @@ class States:
         note = f"mean {number(micro[self.order].mean(), 3)}" if len(self.order) else ""
         return self._by_action_set("Numerosity per action set", micro, note, percent=False)
 
-    def dominance(self) -> Chart:
+    def dominance(self, history: bool) -> Chart:
         analysis = self.analysis
-        note = f"mean {percent(analysis.mean_dominance)}"
+        note = mean = f"mean {percent(analysis.mean_dominance)}"
         if self._with_optimal:
             note += f" · {percent(analysis.optimal_share)} of {counted(len(analysis.optimal), 'rule')} found"
+        if history:
+            (trials, shares), colour = np.reshape(self._dominance, (-1, 2)).T, self.colours.accent
+            # Dots, since nothing is known of the trials between two samples.
+            samples = [Series("", trials, shares, colour, "•")]
+            span = 0, round_up(max(100, self.view.trials))
+            title = "Dominance of [O] over time"
+            return Chart(
+                title, samples, "trials, sampled", x_range=span, y_holds=(0, 1), percent=True, note=mean
+            )
         return self._by_action_set("Dominance of [O]", analysis.dominance, note, percent=True)
 
     def wrong_moves(self, recent: bool) -> Chart:

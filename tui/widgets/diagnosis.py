@@ -2,23 +2,33 @@
 
 from typing import Any
 
+from rich.style import Style
 from rich.text import Text
 from textual.app import App
 
+from tui.analyst import Finding
 from tui.keys import key_for
-from tui.theme import palette
+from tui.theme import Palette, palette
 from xcs_core.analysis import Analysis, Health
 
 
-def diagnosis(app: App[Any], analysis: Analysis, in_full: bool) -> Text:
-    colours = palette(app)
-    sign, style = {
-        Health.HEALTHY: ("✓", colours.good),
-        Health.ALIASED: ("!", colours.warning),
-        Health.MERGED: ("!", colours.warning),
-        Health.COLLAPSED: ("✗", colours.bad),
-    }.get(analysis.health, ("○", colours.muted))
-    return Text.assemble((f"{sign} ", style), analysis.diagnosis if in_full else analysis.headline)
+def sign(colours: Palette, finding: Finding) -> tuple[str, Style]:
+    """Merging that costs no steps is no cause for alarm."""
+    if finding.health == Health.HEALTHY:
+        return "✓", colours.good
+    if finding.health == Health.COLLAPSED:
+        return "✗", colours.bad
+    return (
+        ("!", colours.warning) if finding.costly or finding.health == Health.ALIASED else ("○", colours.muted)
+    )
+
+
+def signed(colours: Palette, finding: Finding, words: str) -> Text:
+    return Text.assemble(sign(colours, finding), " ", words)
+
+
+def diagnosis(colours: Palette, analysis: Analysis) -> Text:
+    return signed(colours, Finding.of(analysis), analysis.diagnosis)
 
 
 def offers(app: App[Any], *keys: tuple[str, str]) -> Text:

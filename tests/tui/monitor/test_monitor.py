@@ -9,6 +9,7 @@ from tui.monitor import MonitorPane
 from tui.monitor.curves import Curves
 from tui.theme import PALETTES
 from tui.views import Setup
+from worlds import corridor_tools, load_world, subgoals
 from xcs_core.curves import Curve
 from xcs_core.parameters import configure
 
@@ -112,3 +113,41 @@ async def test_a_world_of_single_moves_starts_on_its_rewards():
         assert "Reward  " in await after(pilot, "2", "a")
         assert series(pilot, "exploit").y.tolist() == pilot.app.session.run.curve.reward.tolist()
         assert "Steps to the end  1 " in await after(pilot, "y")
+
+
+async def test_the_whole_run_is_diagnosed_by_its_worst_population():
+    # The first segment has 3 stages, and the second has 22, which is more than XCS can map.
+    world = corridor_tools.set_subgoals(load_world("corridor:25"), 0)
+    world = subgoals.add_subgoal(world, "3")
+    async with workbench(world, setup=Setup(agent="segmented")) as pilot:
+        await train(pilot, 500)
+        screen = await after(pilot, "2")
+        assert "Worst of 2: segment 2" in screen and "tries long-chain" in screen
+        assert re.search("[✗!] segment 2", screen) and not re.search("[✗!] segment 1", screen)
+        await after(pilot, "D")
+        assert pilot.app.session.analysis.view.name == "segment 2" and pilot.app.session.analysis.dominant
+
+
+async def test_long_chain_is_not_offered_for_merging_that_costs_no_steps():
+    async with workbench("corridor:10") as pilot:
+        merged = 0
+        for _ in range(4):
+            await train(pilot, 200)
+            screen = await after(pilot, "2")
+            if "Merged" in screen and pilot.app.session.run.curve.mean("steps", 50) < 11:
+                merged += 1
+                assert "○ Merged" in screen and "long-chain" not in screen
+        assert merged
+
+
+async def test_dominance_is_sampled_over_time_and_forgets_what_is_undone():
+    async with workbench(setup=SPECIFIC) as pilot:
+        seen = {}
+        for trials in (50, 100, 150):
+            await train(pilot, 50)
+            seen[trials] = pilot.app.session.analysis.mean_dominance
+        assert "Dominance of [O] over time" in await after(pilot, "2", "left", "y")
+        assert dict(zip(series(pilot, "").x, series(pilot, "").y, strict=True)).items() >= seen.items()
+        await pilot.app.session.go_back_to(70)
+        await after(pilot)
+        assert series(pilot, "").x[-2:].tolist() == [50, 70]

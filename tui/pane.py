@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from textual.containers import Vertical
-
 from tui.session import Session
 from tui.theme import Palette, palette
 from tui.views import Change
+from tui.widgets.steady import Steady
 
 if TYPE_CHECKING:
     from xcs_core.analysis import Analysis
 
 
-class Pane(Vertical):
+class Pane(Steady):
     """The desk writes `border_title`; `border_subtitle` is the pane's own."""
 
     TITLE: ClassVar[str]
@@ -22,6 +21,9 @@ class Pane(Vertical):
 
     DEFAULT_CSS = """
     Pane {
+        width: 1fr;
+        height: 1fr;
+        layout: vertical;
         border: round $border-blurred;
         border-title-color: $foreground;
         border-subtitle-color: $text-muted;

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from textual.app import App
-from textual.events import Event
+from textual.events import Callback, Event
 from textual.message_pump import MessagePump
 
 PATIENCE = 2.0  # seconds that one key may hold up the next
@@ -23,6 +23,8 @@ class Typeahead:
         while True:
             self._app.call_later(self._handle, await self.keys.get())
             await self._digested()
+            if self._app.screen_stack:
+                self._app.screen._on_timer_update()  # its own timer may be a whole frame away
             self.keys.task_done()
 
     async def _digested(self) -> None:
@@ -34,8 +36,18 @@ class Typeahead:
                 await _caught_up(node)
 
 
+class _Signal:
+    _param_count = 0  # or Textual would inspect its signature, which is slow
+
+    def __init__(self, reached: asyncio.Future[None]) -> None:
+        self._reached = reached
+
+    def __call__(self) -> None:
+        self._reached.set_result(None)
+
+
 async def _caught_up(node: MessagePump) -> None:
     reached: asyncio.Future[None] = asyncio.Future()
     closed = [node._task] if node._task else []  # the app has no task of its own
-    if node.call_later(reached.set_result, None):
+    if node.post_message(Callback(_Signal(reached))):
         await asyncio.wait([reached, *closed], timeout=PATIENCE, return_when=asyncio.FIRST_COMPLETED)

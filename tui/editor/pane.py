@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 
 from tui.editor.commands import Editor
 from tui.editor.draft import Draft, checked
+from tui.editor.overlays import Overlay
 from tui.pane import Pane
 from tui.session import Session
 from tui.views import Change
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from xcs_core.analysis import Analysis
 
 LARGE, PAINTING = 300, 0.08  # states, and the seconds for which the checks of so many give way to the screen
-SHOWN = Change.OPENED | Change.RUN | Change.ANALYSIS | Change.SELECTION | Change.THEME
+SHOWN = Change.OPENED | Change.RUN | Change.THEME
+OVERLAID = Change.ANALYSIS | Change.SELECTION
 
 
 class EditorPane(Pane):
@@ -66,7 +68,7 @@ class EditorPane(Pane):
             if run.time and self._moment != (run.serial, run.time) and not draft.aim:
                 view.wanted = draft.atlas.cell[run.world.states[run.state].id]
             self._moment = run.serial, run.time
-        if from_elsewhere or changes & SHOWN:
+        if from_elsewhere or changes & SHOWN or (changes & OVERLAID and view.overlay is not Overlay.NONE):
             view.redraw()
 
     def _write_summary(self) -> None:

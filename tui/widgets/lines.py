@@ -4,22 +4,24 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
-from textual.widget import Widget
 
 from tui.theme import palette
+from tui.widgets.steady import Steady
 
 Line = list[Segment]
 WHEEL_LINES = 3
 
 
-class Lines(Widget):
+class Lines(Steady):
     """Subclasses define `draw`, and call `redraw` when what it would draw may have changed."""
 
     ALLOW_SELECT = False
     _lines: Sequence[Line] = ()
+    _style, _width = Style(), 0
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
         raise NotImplementedError
@@ -43,10 +45,13 @@ class Lines(Widget):
     def on_show(self) -> None:
         self.redraw()
 
+    def paint(self, crop: Region) -> list[Strip]:
+        self._style, self._width = self.rich_style, self.size.width  # each is slow to look up
+        return super().paint(crop)
+
     def render_line(self, y: int) -> Strip:
-        style = self.rich_style
         line = self._lines[y] if y < len(self._lines) else []
-        return Strip(Segment.apply_style(line, style)).adjust_cell_length(self.size.width, style)
+        return Strip(Segment.apply_style(line, self._style)).adjust_cell_length(self._width, self._style)
 
 
 class Scrolled(Lines):
@@ -107,5 +112,4 @@ class Scrolled(Lines):
         self.action_scroll_by(-WHEEL_LINES)
 
     def watch_has_focus(self, _has_focus: bool) -> None:
-        super().watch_has_focus(_has_focus)
         self.redraw()

@@ -17,6 +17,7 @@ from textual.screen import ModalScreen, Screen
 
 from tui.autosave import INTERVAL, Autosave, claim_orphan
 from tui.desk import Desk
+from tui.hub import reraise
 from tui.keys import command, declared, hinted
 from tui.saving import may_drop_edits
 from tui.session import Session
@@ -112,7 +113,7 @@ class Workbench(App[InputError | None]):
 
     def _report(self, error: BaseException) -> None:
         if not isinstance(error, InputError):
-            self.call_later(_raise, error)
+            self.call_later(reraise, error)
         elif self._snapshot and asyncio.current_task() is self._opening:
             self.exit(error)
         else:
@@ -181,7 +182,3 @@ class Workbench(App[InputError | None]):
         if await may_drop_edits(self, self.session):
             self.quit_by_user = True
             self.exit()
-
-
-def _raise(error: BaseException) -> None:
-    raise error

@@ -1,5 +1,6 @@
 """The keys that move the run and set it up, and the questions that they lead to."""
 
+from asyncio import Lock
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from textual.screen import Screen
 
 from tui.dialogs import Choice, Choose, Prompt
 from tui.dialogs.basic import whole_number
+from tui.hub import Outcome
 from tui.keys import command, hinted, key_for
 from tui.runner import FLAT_OUT, SPEEDS, WATCHABLE, Stint
 from tui.session import Session
@@ -59,24 +61,29 @@ class Controls(Screen[None]):
         super().__init__()
         self.session = session
         self._unapplied: Setup | None = None
+        self._updating = Lock()
         self._cruise = WATCHABLE  # the speed to come back to from flat out
 
     def reveal(self, name: str) -> None:
         """Bring a pane into sight."""
         raise NotImplementedError
 
+    @property
+    def _is_behind(self) -> bool:
+        return self.session.world_is_ahead or (self.session.run is None and not self.session.notice)
+
     def when_current(self, move: Callable[[], object]) -> None:
         """Move the run, once it has taken any edits."""
-        session = self.session
-        if session.world_is_ahead or (session.run is None and not session.notice):
+        if self._is_behind:
             self._update_then(move)
         else:
             move()
 
-    @work(exclusive=True, group="update")
+    @work
     async def _update_then(self, move: Callable[[], object]) -> None:
-        if await self._update_run(self.session.setup):
-            move()
+        async with self._updating:  # a key typed on the heels of the answer must not ask again
+            if not self._is_behind or await self._update_run(self.session.setup):
+                move()
 
     async def _update_run(self, setup: Setup) -> bool:
         """Restart or go on, as the user chooses. False if they back out, or if it cannot be done."""
@@ -120,7 +127,13 @@ class Controls(Screen[None]):
 
     def action_back(self) -> None:
         self.reveal("step")
-        self.session.back()
+        self._rewind(self.session.back())
+
+    @work
+    async def _rewind(self, going_back: Outcome) -> None:
+        world = self.session.world
+        if await going_back and self.session.world is not world:
+            self.notify("This is before an edit of the world. Going forward applies the edit again.")
 
     def action_one_trial(self) -> None:
         self.when_current(lambda: self.session.go(Stint(FLAT_OUT, self.session.breakpoints, one_trial=True)))
@@ -141,7 +154,7 @@ class Controls(Screen[None]):
             Prompt("Go to trial", partial(whole_number, low=0), text=text)
         )
         if trial is not None and session.run and trial <= session.run.trials:
-            session.go_back_to(trial)
+            self._rewind(session.go_back_to(trial))
         elif trial:
             self.when_current(
                 lambda: session.go(Stint(trials=trial - (session.run.trials if session.run else 0)))

@@ -13,14 +13,14 @@ Outcome = asyncio.Task[bool]  # whether a request succeeded; if not, the user ha
 NOTICEABLE = 0.3  # seconds
 
 
-def _raise(error: BaseException) -> None:
+def reraise(error: BaseException) -> None:
     raise error
 
 
 class Hub:
     def __init__(self) -> None:
         self.listeners: list[Callable[[Change], None]] = []
-        self.report: Callable[[BaseException], None] = _raise
+        self.report: Callable[[BaseException], None] = reraise
         self.notice = ""  # what the user is waiting for
         self._tasks: set[asyncio.Task[Any]] = set()
         self._clerk = Worker("files")

@@ -15,6 +15,7 @@ from threading import Event
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from tui.compiling import fill_cache
 from tui.hub import Outcome
 from tui.observer import Observer
 from tui.runner import FLAT_OUT, WATCHABLE, Speed, Stint
@@ -24,6 +25,7 @@ from worlds.errors import InputError
 from worlds.model import World
 from worlds.storage import write_atomically
 from xcs_core.breakpoints import Breakpoints, Hit
+from xcs_core.engine import is_compiled, warm_up
 
 if TYPE_CHECKING:
     from xcs_core import Run
@@ -70,10 +72,9 @@ class Session(Observer):
 
     def begin(self, make: Callable[[], Run] | None = None) -> Outcome:
         """Make the first run, once the screen is up. Later requests queue behind it."""
-        from xcs_core.engine import is_compiled, warm_up
-
         self.notice = "loading the engine…" if is_compiled() else "compiling once, for about 10 s…"
         self.runner.submit(self.first_frame.wait)
+        self.runner.submit(fill_cache)
         self.runner.submit(partial(import_module, "xcs_core.timeline"))
         self.runner.submit(warm_up)
         self.runner.submit(self.on_engine_loaded)

@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.tui.driving import answer, screen_text, settle, workbench
+from tests.tui.watching import after, train
 from tui.runner import FLAT_OUT, SPEEDS
 from tui.views import Change
 from worlds import load_world
@@ -133,7 +134,7 @@ async def test_step_into_over_and_out_of_a_feudal_hierarchy():
         assert "call stack" in screen_text(pilot.app) and "heading for" in screen_text(pilot.app)
         assert await depth_after("r") == 1
         moves = session.run.steps
-        assert [await depth_after("n") for _ in range(4)] == [1] * 4
+        assert [await depth_after("n") for _ in range(10)] == [1] * 10  # half are null actions
         assert session.run.steps > moves
 
         await pilot.press("P", "down", "enter")
@@ -166,3 +167,16 @@ async def test_a_breakpoint_stays_on_its_state_through_edits():
         await pilot.press("R")
         await settle(pilot)
         assert session.breakpoints is None
+
+
+async def test_going_back_over_an_edit_says_so_and_keeps_the_cursor_on_a_state():
+    async with workbench() as pilot:
+        await train(pilot, 10)
+        await after(pilot, "]", "s")
+        screen = await after(pilot, "c", "s", "s")  # typed in one burst
+        assert "has changed" not in screen and pilot.app.session.run.trials == 10
+        await after(pilot, "1", "g")
+        await answer(pilot, "5")
+        screen = await after(pilot)
+        assert "corridor:5" in screen and "before an edit" in screen
+        assert pilot.app.desk.panes["editor"].draft.state.terminal

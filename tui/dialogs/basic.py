@@ -113,30 +113,49 @@ class Dialog(ModalScreen[T | None]):
             self.action_cancel()
 
 
-class Prompt(Dialog[T]):
-    """Asks for one line. It stays open, with the reason, while `parse` raises InputError."""
+class Question(Dialog[T]):
+    """Asks for typed text. It stays open, with the reason, while `answer` raises InputError."""
+
+    def lines(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def answer(self) -> T:
+        raise NotImplementedError
+
+    def content(self) -> ComposeResult:
+        yield from self.lines()
+        self._reason = Static(classes="error")
+        self._reason.display = False
+        yield self._reason
+
+    def on_input_submitted(self) -> None:
+        try:
+            answer = self.answer()
+        except InputError as error:
+            self._reason.update(Text(plain(str(error))))
+            self._reason.display = True
+        else:
+            self.dismiss(answer)
+
+
+def text_field(value: str, name: str | None = None) -> Input:
+    entry = Input(plain(value), name=name, compact=True)
+    entry.cursor_blink = False  # or an idle screen would keep sending
+    return entry
+
+
+class Prompt(Question[T]):
+    """Asks for one line."""
 
     def __init__(self, title: str, parse: Callable[[str], T], value: str = "", text: str = "") -> None:
         super().__init__(title, text)
         self._parse, self._value = parse, value
 
-    def content(self) -> ComposeResult:
-        yield Input(plain(self._value), compact=True)
-        yield Static(classes="error")
+    def lines(self) -> ComposeResult:
+        yield text_field(self._value)
 
-    def on_mount(self) -> None:
-        self.query_one(Input).cursor_blink = False
-        self.query_one(".error").display = False
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        try:
-            answer = self._parse(event.value)
-        except InputError as error:
-            reason = self.query_one(".error", Static)
-            reason.update(Text(plain(str(error))))
-            reason.display = True
-        else:
-            self.dismiss(answer)
+    def answer(self) -> T:
+        return self._parse(self.query_one(Input).value)
 
 
 @dataclass(frozen=True)

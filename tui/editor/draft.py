@@ -1,5 +1,7 @@
 """The editor's own state: its cursor, what it is in the middle of, and every world that it has held."""
 
+from functools import partial
+from math import dist
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -89,8 +91,11 @@ class Draft:
         """A world that came from elsewhere, as when the run steps back over an edit, can be undone too."""
         if self.session.world != self.held:
             self._record()
+        was_on_state = self.state is not None
         self._take(self.session.world)
         self.go(self.cursor)
+        if was_on_state and self.state is None:
+            self.cursor = min(self.atlas.at, key=partial(dist, self.cursor), default=self.cursor)
 
     def undo(self) -> bool:
         return self._travel(self._done, self._undone)

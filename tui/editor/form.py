@@ -1,7 +1,6 @@
 """A dialog of a few labelled lines, and readers for what is typed in them."""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple, TypeVar
 
@@ -11,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input, Static
 
-from tui.dialogs import Dialog
+from tui.dialogs.basic import Question, text_field, whole_number
 from worlds import limits
 from worlds.errors import InputError, suggestion
 from worlds.model import World
@@ -25,9 +24,7 @@ class Field(NamedTuple):
     hint: str = ""
 
 
-class Form(Dialog[T]):
-    """It stays open, with the reason, while `read` raises InputError."""
-
+class Form(Question[T]):
     HINT = "↑↓ field · enter accept · esc cancel"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "app.focus_previous", show=False),
@@ -49,25 +46,13 @@ class Form(Dialog[T]):
         super().__init__(title)
         self._fields, self._read = fields, read
 
-    def content(self) -> ComposeResult:
+    def lines(self) -> ComposeResult:
         for label, field in self._fields.items():
-            entry = Input(plain(field.value), name=label, compact=True)
-            entry.cursor_blink = False
-            yield Horizontal(
-                Static(label, classes="label"), entry, Static(Text(plain(field.hint)), classes="hint")
-            )
-        self._reason = Static(classes="error")
-        self._reason.display = False
-        yield self._reason
+            hint = Static(Text(plain(field.hint)), classes="hint")
+            yield Horizontal(Static(label, classes="label"), text_field(field.value, label), hint)
 
-    def on_input_submitted(self) -> None:
-        try:
-            answer = self._read({entry.name or "": plain(entry.value).strip() for entry in self.query(Input)})
-        except InputError as error:
-            self._reason.update(Text(plain(str(error))))
-            self._reason.display = True
-        else:
-            self.dismiss(answer)
+    def answer(self) -> T:
+        return self._read({entry.name or "": plain(entry.value).strip() for entry in self.query(Input)})
 
 
 def typed(value: float) -> str:
@@ -86,9 +71,10 @@ def real(text: str, what: str) -> float:
 
 
 def whole(text: str, what: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text.strip()):
-        raise InputError(f"{what} must be a whole number, 0 or more, not {text[:40]!r}.")
-    return int(text)
+    try:
+        return whole_number(text, 0, 10**9)
+    except InputError:
+        raise InputError(f"{what} must be a whole number, 0 or more, not {text[:40]!r}.") from None
 
 
 def yes(text: str, what: str) -> bool:

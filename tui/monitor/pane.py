@@ -154,9 +154,10 @@ class MonitorPane(Pane, can_focus=True):
             changes = {"empty": "No run yet."}
         else:
             changes = {"empty": "" if session.running else f"Press {key_for(self.app, 'run.toggle')} to run."}
-        if isinstance(subject, States) and self._populations.display:
-            changes["x_label"] = f"in {plain(subject.view.name)}"
         for plot in plots:
+            if isinstance(subject, States) and self._populations.display:
+                along = "trials " if plot.switches.get("history") else ""
+                changes["x_label"] = f"{along}in {plain(subject.view.name)}"
             plot.show_of(subject, marked=plot is self.plot and len(self.shown) > 1, **changes)
 
     def _words(self, in_full: bool) -> Iterator[Block]:
@@ -182,8 +183,12 @@ class MonitorPane(Pane, can_focus=True):
         after = Text.assemble("  ", (whose, colours.muted), offers(self.app, *keys))
         if not in_full:
             size = self._headline.size
-            words.truncate(size.width * (size.height - 1) - 2, overflow="ellipsis")
-        yield from (Text.assemble(("Diagnosis", "bold"), after), words) if in_full else (words, after)
+            words.truncate(size.width * (size.height - bool(whose or keys)) - 2, overflow="ellipsis")
+        if in_full:
+            yield Text.assemble(("Diagnosis", "bold"), after)
+        yield words
+        if not in_full and (whose or keys):
+            yield after
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "switch":

@@ -15,6 +15,7 @@ from xcs_core.rules import Classifier, Origin, Rules
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 CONDITION_WIDTH = 16  # before spare room is given out
+ACTION_WIDTH = 16  # at most; a manager's action names a population and a subgoal
 
 
 def shortened(condition: str, width: int) -> str:
@@ -74,7 +75,7 @@ def action_column(actions: NDArray[Any], names: Sequence[str] = ()) -> Column:
     def spell(action: int) -> str:
         return plain(names[action]) if names else str(action)
 
-    width = min(10, max((len(spell(action)) for action in range(len(names))), default=3))
+    width = min(ACTION_WIDTH, max((len(spell(action)) for action in range(len(names))), default=3))
     return column_of("action", "act", width, lambda: actions, spell)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from benchmarks._learning import solved, train
 from benchmarks.figures import Figure
 
-CORRIDOR, TRIALS = "corridor:100", 2500
+CORRIDOR, TRIALS = "corridor:100", 1500
 LOGARITHMS = {"error_measure": "log", "log_scale": True}
 ADDED_TO_BUTZ_WILSON = (
     {},
@@ -32,6 +32,7 @@ TAKEN_FROM_LONG_CHAIN = (
     {"chain_rate": 0},
     {"mutation_rate": 0.04},
     {"niche_size": 20},
+    {"forgiveness": 0},
 )
 
 
@@ -48,5 +49,5 @@ def measure() -> Iterator[Figure]:
     for preset, variations in (("butz-wilson", ADDED_TO_BUTZ_WILSON), ("long-chain", TAKEN_FROM_LONG_CHAIN)):
         for changes in variations:
             yield _figure(CORRIDOR, preset, TRIALS, changes)
-    for length in (500, 1000):
+    for length in (1000,):
         yield _figure(f"corridor:{length}", "long-chain", 5000, {})

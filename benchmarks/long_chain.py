@@ -2,8 +2,13 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from benchmarks._learning import solved, span, train
+from benchmarks._worlds import tangle
 from benchmarks.figures import Figure
+from worlds import World
+from xcs_core import Run
 from xcs_core.analysis import optimal_population
 
 CORRIDORS = (
@@ -21,8 +26,18 @@ CORRIDORS = (
     "corridor:60,cost=1,reward=0",
 )
 CHANCY = ("reward_noise=0.1", "reward_noise=0.5", "slip=0.1", "slip=0.3", "slip=0.1,trap=-500")
+TANGLES = range(1000, 1200)
 # Random play almost never gets far along these.
 HARD_TO_EXPLORE = ("corridor:80,trap=-500,traps=8", "corridor:40,wrong=end", "corridor:40,wrong=back")
+
+
+def _plays_well(world: World, changes: dict[str, int]) -> bool:
+    run = Run(world, "long-chain", **changes)
+    run.run(2000)
+    coverage = run.inspect().coverage
+    payoffs = run.solution.payoffs[coverage.live]
+    taken = payoffs[np.arange(len(payoffs)), coverage.greedy[coverage.live]]
+    return bool((payoffs.max(axis=1) - taken <= 0.02 * np.abs(payoffs).max(axis=1)).all())
 
 
 def measure() -> Iterator[Figure]:
@@ -53,4 +68,10 @@ def measure() -> Iterator[Figure]:
         yield solved(f"corridor:60,{chance}", train(f"corridor:60,{chance}", "long-chain"))
     for world in HARD_TO_EXPLORE:
         yield solved(world, train(world, "long-chain"))
-        yield solved("…with exploration_bias=0.8", train(world, "long-chain", exploration_bias=0.8))
+        yield solved("…with teleport_steps=20", train(world, "long-chain", teleport_steps=20))
+    for changes in ({}, {"teleport_steps": 20}):
+        right = sum(_plays_well(tangle(seed), changes) for seed in TANGLES)
+        name = "…with teleport_steps=20" if changes else "Random worlds with rewards of every kind"
+        yield Figure(
+            name, right, f"of {len(TANGLES)}", note="in every state the greedy move is within 2% of the best"
+        )

@@ -126,6 +126,8 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
         "Move a prediction by a share of its log ratio to the target, not of the difference")] = False
     chain_rate: Annotated[float, Info("Long chains", "",
         "The least rate at which a prediction follows the next step's; final rewards are learnt at β", 0, 1)] = 0.0
+    forgiveness: Annotated[int, Info("Long chains", "",
+        "However often a rule is used, its error falls by at most this many updates a trial; 0 is no limit")] = 0
     vote: Annotated[Literal["mean", "median"], Info("Long chains", "",
         "The system prediction is the fitness-weighted mean, or median, of the predictions")] = "mean"
     voting_experience: Annotated[int, Info("Long chains", "",
@@ -172,6 +174,19 @@ def _describe(hint: Any) -> Info:
 
 INFO = {name: _describe(hint) for name, hint in get_type_hints(Parameters, include_extras=True).items()}
 
+_BY_SYMBOL = {info.symbol.lower(): name for name, info in INFO.items() if info.symbol}
+_GREEK = {
+    "alpha": "α",
+    "beta": "β",
+    "gamma": "γ",
+    "delta": "δ",
+    "mu": "μ",
+    "nu": "ν",
+    "chi": "χ",
+    "theta_ga": "θga",
+}
+_BY_SYMBOL |= {spelt: _BY_SYMBOL[symbol] for spelt, symbol in _GREEK.items()}
+
 _BUTZ_WILSON = Parameters(
     update_order="prediction-first",
     accuracy_function="power",
@@ -194,6 +209,7 @@ PRESETS = {
         error_measure="log",
         log_scale=True,
         chain_rate=0.5,
+        forgiveness=2,
         vote="median",
         voting_experience=20,
         trust=0.5,
@@ -205,7 +221,9 @@ PRESETS = {
 
 def _info(name: str) -> Info:
     if name not in INFO:
-        raise InputError(f"There is no parameter {name[:80]!r}. {suggestion(name, INFO)}")
+        meant = _BY_SYMBOL.get(name.lower())
+        fix = f"Did you mean {meant!r}?" if meant else suggestion(name, INFO)
+        raise InputError(f"There is no parameter {name[:80]!r}. {fix}")
     return INFO[name]
 
 

@@ -66,3 +66,16 @@ def test_condensation_leaves_about_the_optimal_population():
     run = trained("corridor:40", 3000, condense_after=1500)
     assert run.curve().mean("steps") == 40
     assert len(run.rules()) <= 1.25 * len(optimal_population(run.world, 0.71))
+
+
+def test_circling_in_a_paying_loop_does_not_make_general_rules_look_accurate():
+    """The best policy never ends, so an exploit trial is mostly spent in two states."""
+    states = [State(str(at), f"{at * 7 % 16:04b}", start=at == 0, terminal=at == 12) for at in range(13)]
+    edges = [Edge(str(at), str(at + 1), (at % 2,), reward=0.3 * (at == 5)) for at in range(12)]
+    edges += [Edge(str(at), str(max(at - 1, 0)), (1 - at % 2,)) for at in range(12)]
+    world = World("loop", 2, tuple(states), tuple(edges))
+    forgiving, strict = (
+        trained(world, 1000, **changes).inspect().coverage for changes in ({"forgiveness": 0}, {})
+    )
+    assert not strict.wrong.any()
+    assert strict.error[strict.live].max() < 0.01 < forgiving.error[forgiving.live].max()

@@ -155,6 +155,7 @@ def test_a_run_goes_on_in_an_edited_world_with_its_rules():
         ({"preset": "bary"}, "Did you mean 'barry'"),
         ({"agent": "fuedal"}, "Did you mean 'feudal'"),
         ({"discont": 0.5}, "Did you mean 'discount'"),
+        ({"gamma": 0.5}, "Did you mean 'discount'"),
         ({"discount": 1.5}, "from 0 to 1"),
         ({"discount": float("nan")}, "from 0 to 1"),
         ({"population_size": 10**9}, "1,000,000"),

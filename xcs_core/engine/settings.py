@@ -48,6 +48,7 @@ class Settings(Struct):
     relative_error: Fixed[bool]
     log_error: Fixed[bool]
     chain_rate: Fixed[float]
+    forgiveness: Fixed[int]
     log_scale: Fixed[bool]
     plain_vote: Fixed[bool]
     median_vote: Fixed[bool]

@@ -66,7 +66,12 @@ def update(population: Population, target: float, final: bool) -> None:
             population.scale, rule.prediction, target, max(rate, least_rate) * share, by_ratio
         )
         judged = prediction if settings.prediction_first else rule.prediction
-        error = rule.error + rate * (_error(population, judged, target) - rule.error)
+        change = _error(population, judged, target) - rule.error
+        if settings.forgiveness > 0 and change < 0:
+            # A run of good guesses in one place must not wipe out what is known of the others.
+            trials = population.clock.trials // 2 - rule.birth_trial + 1
+            change *= min(1.0, settings.forgiveness * max(trials, 1) / rule.experience)
+        error = rule.error + rate * change
         rule.prediction = prediction
         rule.error = error if error > _NO_ERROR else 0.0
         rule.action_set_size += rate * (set_size - rule.action_set_size)

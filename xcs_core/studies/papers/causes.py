@@ -26,3 +26,7 @@ STRAY_REWARD = (
     "A lower population that is sent to state 5 may wander into the 1000 while it explores. The top one then "
     "overrates that order near state 10 (Figure 7b), and some runs give it now and then."
 )
+RARE_REWARD = (
+    "Where a wrong move ends the trial, a random walk reaches the reward once in 2^L trials: about 20 times "
+    "in a whole run at length 8. The paper's detours were made to avoid this."
+)

@@ -9,7 +9,7 @@ import numpy as np
 
 from xcs_core.studies.exhibits import Exhibit, Panel, Plot, Series, Table
 from xcs_core.studies.overview import mean_points, overview, plus_minus
-from xcs_core.studies.papers import measures
+from xcs_core.studies.papers import causes, measures
 from xcs_core.studies.papers.corridors import corridor
 from xcs_core.studies.papers.rules import OPTIMAL
 from xcs_core.studies.results import Results, Runs
@@ -174,6 +174,7 @@ STUDIES = [
                 "conjecture: longer",
                 lambda r: (WRONG.longest(r, "end"), WRONG.longest(r, "detour")),
                 greater(),
+                causes.RARE_REWARD,
             ),
             Claim(
                 "The longest chain with a detour, against a wrong move that stays in place",

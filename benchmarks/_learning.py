@@ -73,6 +73,7 @@ def solved(
 ) -> Figure:
     """How many runs took the optimal steps. With several starts or chance moves, the steps vary by luck."""
     count = sum(abs(outcome.excess) <= within for outcome in outcomes)
-    steps = f"{span(outcomes, lambda o: o.steps, '.2f')} steps, best {outcomes[0].run.hierarchy.optimal_steps:.2f}"
+    best = outcomes[0].run.hierarchy.optimal_steps
+    steps = f"{span(outcomes, lambda o: o.steps, '.2f')} steps, best {best:.2f}"
     wrong = f"{span(outcomes, lambda o: 100 * o.wrong_moves, '.1f')}% wrong moves"
     return Figure(name, count, f"of {len(outcomes)}", target, "; ".join(filter(None, (steps, wrong, note))))

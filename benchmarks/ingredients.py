@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from benchmarks._learning import solved, train
 from benchmarks.figures import Figure
 
-CORRIDOR, TRIALS = "corridor:100", 1500
 LOGARITHMS = {"error_measure": "log", "log_scale": True}
 ADDED_TO_BUTZ_WILSON = (
     {},
@@ -46,8 +45,8 @@ def _figure(world: str, preset: str, trials: int, changes: dict[str, object]) ->
 
 
 def measure() -> Iterator[Figure]:
-    for preset, variations in (("butz-wilson", ADDED_TO_BUTZ_WILSON), ("long-chain", TAKEN_FROM_LONG_CHAIN)):
-        for changes in variations:
-            yield _figure(CORRIDOR, preset, TRIALS, changes)
-    for length in (1000,):
-        yield _figure(f"corridor:{length}", "long-chain", 5000, {})
+    for changes in ADDED_TO_BUTZ_WILSON:
+        yield _figure("corridor:100", "butz-wilson", 1500, changes)
+    for changes in TAKEN_FROM_LONG_CHAIN:
+        yield _figure("corridor:250", "long-chain", 1500, changes)
+    yield _figure("corridor:1000", "long-chain", 5000, {})

@@ -50,25 +50,25 @@ def measure() -> Iterator[Figure]:
         yield solved(
             f"{world}, {trials:,} trials, within 5%", train(world, "long-chain", trials), within=0.05
         )
-    for trials in (5000, 60_000):
+    for trials in (5000, 80_000):
         outcomes = train("multiplexer:20", "long-chain", trials)
         right = span(outcomes, lambda o: 100 - 100 * o.wrong_moves, ".1f")
         count = sum(outcome.wrong_moves <= 0.01 for outcome in outcomes)
         yield Figure(f"multiplexer:20, {trials:,} trials, 99% right", count, "of 10", note=f"{right}% right")
 
     for world in ("corridor:100", "maze6", "woods14"):
-        outcomes = train(world, "long-chain", condense_after=3000)
+        outcomes = train(world, "long-chain", condense_after=2000)
         optimal = len(optimal_population(outcomes[0].run.world, 0.71))
         most = max(len(outcome.run.rules()) for outcome in outcomes) / optimal
         wrong = span(outcomes, lambda o: 100 * o.wrong_moves, ".1f")
         note = f"the largest of 10; [O] has {optimal}; {wrong}% wrong moves"
-        yield Figure(f"{world}, condensed from trial 3,000", most, "× [O]", "≤ 1.25", note)
+        yield Figure(f"{world}, condensed from trial 2,000", most, "× [O]", "≤ 1.25", note)
 
     for chance in CHANCY:
         yield solved(f"corridor:60,{chance}", train(f"corridor:60,{chance}", "long-chain"))
     for world in HARD_TO_EXPLORE:
         yield solved(world, train(world, "long-chain"))
-        yield solved("…with teleport_steps=20", train(world, "long-chain", teleport_steps=20))
+        yield solved("…with teleport_steps=2", train(world, "long-chain", teleport_steps=2))
     for changes in ({}, {"teleport_steps": 20}):
         right = sum(_plays_well(tangle(seed), changes) for seed in TANGLES)
         name = "…with teleport_steps=20" if changes else "Random worlds with rewards of every kind"

@@ -1,10 +1,12 @@
 """The `long-chain` preset, on rewards of every kind. `benchmarks/long_chain.py` has the full sizes."""
 
+import math
+
 import pytest
 from pytest import approx
 
 from worlds import Edge, State, World
-from xcs_core import Run
+from xcs_core import Classifier, Learner, Rules, Run
 from xcs_core.analysis import optimal_population
 
 
@@ -68,14 +70,14 @@ def test_condensation_leaves_about_the_optimal_population():
     assert len(run.rules()) <= 1.25 * len(optimal_population(run.world, 0.71))
 
 
-def test_circling_in_a_paying_loop_does_not_make_general_rules_look_accurate():
-    """The best policy never ends, so an exploit trial is mostly spent in two states."""
-    states = [State(str(at), f"{at * 7 % 16:04b}", start=at == 0, terminal=at == 12) for at in range(13)]
-    edges = [Edge(str(at), str(at + 1), (at % 2,), reward=0.3 * (at == 5)) for at in range(12)]
-    edges += [Edge(str(at), str(max(at - 1, 0)), (1 - at % 2,)) for at in range(12)]
-    world = World("loop", 2, tuple(states), tuple(edges))
-    forgiving, strict = (
-        trained(world, 1000, **changes).inspect().coverage for changes in ({"forgiveness": 0}, {})
-    )
-    assert not strict.wrong.any()
-    assert strict.error[strict.live].max() < 0.01 < forgiving.error[forgiving.live].max()
+def test_circling_in_a_few_states_does_not_make_a_general_rule_look_accurate():
+    def error_after_circling(forgiveness):
+        rules = Rules.of([Classifier("#", 0, prediction=10, error=1, experience=100)], 1)
+        learner = Learner(1, 1, population=rules, induction=False, discount=0.5, forgiveness=forgiveness)
+        for _ in range(101):
+            learner.act("0")
+            learner.reward(5)  # just what it predicts: 5 + 0.5 × 10
+        return learner.rules()[0].error
+
+    assert error_after_circling(0) == approx(0.8**100)
+    assert error_after_circling(2) == approx(math.prod(1 - 0.2 * 2 / used for used in range(101, 201)))

@@ -53,6 +53,8 @@ def _delays(folder: Path, world: World, edits: dict[str, str]) -> dict[str, list
         terminal.wait_for("paused")
         terminal.type("ll")
         for name, key in [step for edit in edits.items() for step in (edit, ("undo", "u"))] * ROUNDS:
+            if name == next(iter(edits)):
+                terminal.type("l")  # on to another state, so that no edit is one that was drawn before
             terminal.listen(0.2)
             list(terminal.replay())
             before, typed = _editor(terminal.display), terminal.type(key)

@@ -23,15 +23,18 @@ ARROWHEADS = "▶▼◀▲"
 ROUND, SELECTED, DOUBLE, GHOST = "╭╮╰╯─│├┬┤┴", "┏┓┗┛━┃┠┯┨┷", "╔╗╚╝═║╟╤╢╧", "┏┓┗┛╍╏"
 BOLD, REVERSE = Style(bold=True), Style(reverse=True)
 FEW_STARTS = 4  # more are not captioned
+KEPT_SHEETS = 4  # so that undoing an edit brings back the very wires, without a search
 
 
 class GraphPicture:
     def __init__(self, atlas: Atlas, room: Size, earlier: "GraphPicture | None" = None) -> None:
         self.atlas = atlas
-        sheet = earlier.sheet if earlier else None
-        self.sheet: Sheet = (
-            sheet if sheet and sheet.room == room and sheet.suits(atlas) else Sheet(atlas, room, sheet)
-        )
+        recent: list[Sheet] = earlier.recent if earlier else []
+        suited = next((sheet for sheet in recent if sheet.room == room and sheet.suits(atlas)), None)
+        self.sheet: Sheet = suited or Sheet(atlas, room, next(iter(recent), None))
+        self.recent: list[Sheet] = [self.sheet, *(each for each in recent if each is not suited)][
+            :KEPT_SHEETS
+        ]
         self.pitch, self.overlap = self.sheet.pitch, self.sheet.box_width + 2
         self.legend = "* is any action.  " * self.sheet.terse
         if atlas.world.segments and not self._spans:

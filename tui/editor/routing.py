@@ -86,6 +86,7 @@ class Board:
             way = heading(lead[-2], lead[-1])
             heappush(queue, (cost + estimate(*lead[-1]), -cost, False, lead[-1], way, tuple(lead[:-1])))
         seen: set[tuple[Point, int]] = set()
+        reached = {point for lead in leads for point in lead}  # spares most scans of a trail
         dearest = estimate(*source.offset) + self.slack
         while queue and queue[0][0] < dearest and len(seen) < PATIENCE and (heads or joins):
             _, cost, done, point, way, trail = heappop(queue)
@@ -95,10 +96,11 @@ class Board:
             if (point, way) in seen:
                 continue
             seen.add((point, way))
+            reached.add(point)
             trail, (x, y) = (*trail, point), point
             for turn in (way,) if point in sides else (way, (way + 1) % 4, (way + 3) % 4):
                 onward = x + STEPS[turn][0], y + STEPS[turn][1]
-                if onward in solid or (onward, turn) in seen or onward in trail:
+                if onward in solid or (onward, turn) in seen or (onward in reached and onward in trail):
                     continue
                 total = -cost + 1 + turn % 2 + (turn != way) * (BEND + CROWDING * (len(trail) == 2))
                 if onward in joins:

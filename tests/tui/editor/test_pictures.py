@@ -173,3 +173,13 @@ def test_wide_letters_keep_every_line_its_width():
     picture = GraphPicture(Atlas(world), ROOM)
     for x in range(20, 40):
         assert {*map(cell_len, drawn(picture, Region.from_offset(Offset(x, 0), (9, 3))))} == {9}
+
+
+def test_undoing_an_edit_brings_back_the_same_wires_without_a_search():
+    world, window = edits.placed(random_world(0, 200, 3, 8)), Region(0, 0, 100, 20)
+    before = GraphPicture(Atlas(world), ROOM)
+    lines = drawn(before, window)
+    edited = GraphPicture(Atlas(edits.delete_state(world, before.atlas.at[1, 0].id)), ROOM, before)
+    assert drawn(edited, window) != lines
+    effort, undone = before.sheet.wiring.board.effort, GraphPicture(Atlas(world), ROOM, edited)
+    assert drawn(undone, window) == lines and undone.sheet.wiring.board.effort == effort

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec.structs import asdict
 
-from worlds import examples, load_world
+from worlds import examples, limits, load_world
 from worlds.errors import InputError
 from worlds.files import from_document
 from worlds.model import World
@@ -247,7 +247,13 @@ class Run:
 
     def save(self, path: str | Path) -> None:
         """Write a snapshot, atomically. It takes the place of any file at the path."""
-        write_atomically(path, self.to_json())
+        data = self.to_json()
+        if len(data) > limits.FILE_BYTES:
+            raise InputError(
+                f"The snapshot would take {len(data) // 2**20:,} MB, and could not be opened again. "
+                "Use a smaller population_size, or fewer segments."
+            )
+        write_atomically(path, data)
 
     @staticmethod
     def load(path: str | Path) -> "Run":

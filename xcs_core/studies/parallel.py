@@ -61,7 +61,7 @@ def on_dask(function: Callable[[Item], Result], items: Sequence[Item], scheduler
     try:
         from distributed import Client, as_completed
     except ImportError:
-        raise InputError("A scheduler needs Dask: pip install 'xcs-workbench[dask]'") from None
+        raise InputError("A scheduler needs Dask: in the checkout, pip install '.[dask]'") from None
     try:
         client: Any = Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

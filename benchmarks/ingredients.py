@@ -32,6 +32,7 @@ TAKEN_FROM_LONG_CHAIN = (
     {"mutation_rate": 0.04},
     {"niche_size": 20},
     {"forgiveness": 0},
+    {"trust": 0, "forgiveness": 0},
 )
 
 

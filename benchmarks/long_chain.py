@@ -26,6 +26,7 @@ CORRIDORS = (
     "corridor:60,cost=1,reward=0",
 )
 CHANCY = ("reward_noise=0.1", "reward_noise=0.5", "slip=0.1", "slip=0.3", "slip=0.1,trap=-500")
+CONDENSED = (("corridor:100", 3500), ("woods14", 3500), ("maze6", 3500), ("maze6", 2000))
 TANGLES = range(1000, 1200)
 # Random play almost never gets far along these.
 HARD_TO_EXPLORE = ("corridor:80,trap=-500,traps=8", "corridor:40,wrong=end", "corridor:40,wrong=back")
@@ -56,13 +57,13 @@ def measure() -> Iterator[Figure]:
         count = sum(outcome.wrong_moves <= 0.01 for outcome in outcomes)
         yield Figure(f"multiplexer:20, {trials:,} trials, 99% right", count, "of 10", note=f"{right}% right")
 
-    for world in ("corridor:100", "maze6", "woods14"):
-        outcomes = train(world, "long-chain", condense_after=2000)
+    for world, start in CONDENSED:
+        outcomes = train(world, "long-chain", condense_after=start)
         optimal = len(optimal_population(outcomes[0].run.world, 0.71))
         most = max(len(outcome.run.rules()) for outcome in outcomes) / optimal
         wrong = span(outcomes, lambda o: 100 * o.wrong_moves, ".1f")
         note = f"the largest of 10; [O] has {optimal}; {wrong}% wrong moves"
-        yield Figure(f"{world}, condensed from trial 2,000", most, "× [O]", "≤ 1.25", note)
+        yield Figure(f"{world}, condensed from trial {start:,}", most, "× [O]", "≤ 1.25", note)
 
     for chance in CHANCY:
         yield solved(f"corridor:60,{chance}", train(f"corridor:60,{chance}", "long-chain"))

@@ -13,12 +13,11 @@ from benchmarks.figures import Figure, median_seconds
 from xcs_core import Learner, Run, Timeline
 
 _GROWTH = """
-import resource
 from xcs_core import Run
 run = Run("corridor:23", "long-chain")
 for steps in (10**7, 9 * 10**7):
     run.run(steps=steps)
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
 
 
@@ -51,17 +50,15 @@ def _long_chains() -> Iterator[Figure]:
 
 
 def _hierarchies() -> Iterator[Figure]:
-    flat = _speed(_trained("corridor:5", "barry", 20_000))
-    for world, agent in (
-        ("corridor:40", "segmented"),
-        ("corridor:200", "segmented"),
-        ("corridor:20", "feudal"),
-        ("corridor:100", "feudal"),
-    ):
-        share = _speed(_trained(world, "barry", 5000, agent=agent)) / flat
-        yield Figure(
-            f"{agent} on {world}, beside flat on corridor:5", 100 * share, "%", "≥ 50", "moves a second"
-        )
+    """Beside flat XCS on one segment's worth of corridor, with a population of one segment's size."""
+    for agent, lengths in (("segmented", (40, 200)), ("feudal", (20, 100))):
+        for length in lengths:
+            runs = _trained(f"corridor:{length}", "barry", 5000, agent=agent)
+            flat = _speed(_trained("corridor:5", "barry", 5000, population_size=runs[0].populations[-1].size))
+            decisions = statistics.median(run.time / run.seconds for run in runs) / flat
+            note = f"in moves a second; {decisions:.0%} with the managers' decisions counted"
+            name = f"{agent} on corridor:{length}, beside flat XCS on one segment"
+            yield Figure(name, 100 * _speed(runs) / flat, "%", "≥ 50", note if agent == "feudal" else "")
 
 
 def _with_rules(rules: int) -> Run:

@@ -1,4 +1,4 @@
-"""What each part of the `long-chain` preset adds, and how far the whole reaches. It takes several minutes."""
+"""What each part of the `long-chain` preset adds, and how far the whole reaches. It takes 15 minutes."""
 
 import statistics
 from collections.abc import Iterator
@@ -50,4 +50,5 @@ def measure() -> Iterator[Figure]:
         yield _figure("corridor:100", "butz-wilson", 1500, changes)
     for changes in TAKEN_FROM_LONG_CHAIN:
         yield _figure("corridor:250", "long-chain", 1500, changes)
-    yield _figure("corridor:1000", "long-chain", 5000, {})
+    for length in (1000, 1400):
+        yield _figure(f"corridor:{length}", "long-chain", 5000, {})

@@ -127,7 +127,7 @@ class RunView:
             run.world,
             Setup.of(run),
             run.solution,
-            run.optimal_steps,
+            run.optimal_steps if run.agent == "flat" else run.hierarchy.optimal_steps,
             run.max_steps,
             run.trials,
             run.steps,

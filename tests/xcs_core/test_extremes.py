@@ -108,3 +108,9 @@ def test_edits_of_the_messages_do_not_use_up_the_watches():
     for number in range(1, 20):
         run = run.continued(world(number))
     assert [(each.condition, each.action) for each in run.populations[0].histories()][8:] == [("1#1#1#1", 3)]
+
+
+def test_a_fitness_that_would_be_rounded_away_does_not_hang_covering():
+    run = Run("corridor:2", learning_rate=0, initial_fitness=1e-100, wildcard_probability=0)
+    assert_survives(run, 100)
+    assert run.rules().column("fitness").min() > 0

@@ -10,6 +10,7 @@ from xcs_core.engine.state import Population
 
 LEAST_ACCURACY = 1e-150  # keeps the sum of accuracies, and every fitness, above zero
 _MOST_ERROR = 1e200  # a prediction may be out by any multiple of a tiny payoff range
+_LEAST_FITNESS = 1e-200
 _NO_ERROR = 1e-200  # estimates that decay for ever are cut off, since subnormal numbers are slow
 
 
@@ -83,7 +84,9 @@ def update(population: Population, target: float, final: bool) -> None:
         rule = population.rules[slot]
         before = rule.fitness
         relative_accuracy = rule.accuracy * rule.numerosity * per_accuracy
-        rule.fitness = relative_accuracy + (1 - settings.learning_rate) * (before - relative_accuracy)
+        fitness = relative_accuracy + (1 - settings.learning_rate) * (before - relative_accuracy)
+        # At β = 0 a tiny fitness is rounded away. A rule with none has no vote, and covering would never end.
+        rule.fitness = max(fitness, _LEAST_FITNESS)
         gained += rule.fitness - before
         renew_tickets(population, slot)
     population.fitness_sum += gained

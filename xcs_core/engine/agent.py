@@ -31,7 +31,7 @@ class Terrain(Struct):
 class Marks(Struct):
     """Exploit decisions held against the exact answer. Learning never reads these."""
 
-    situations: IntTable  # for a subgoal and one of the member's states: the state of its problem, or NONE
+    situations: IntTable  # for a subgoal and one of the member's states: the state of its problem
     optimal: FlagTable
     # A row for each of: earlier periods, the last whole period, this period.
     visits: IntTable

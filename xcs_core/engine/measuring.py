@@ -1,7 +1,7 @@
 """What is written down about decisions, episodes and trials. None of it changes the run."""
 
 from xcs_core.breakpoints import HitKind
-from xcs_core.engine.agent import NONE, Agent, Member, place_of
+from xcs_core.engine.agent import Agent, Member, place_of
 from xcs_core.engine.conditions import is_more_general, same_condition
 from xcs_core.engine.events import stop
 from xcs_core.engine.histories import SAMPLES, draft_watched, take_samples
@@ -17,12 +17,11 @@ _PERIOD = 1000  # trials
 def mark_decision(agent: Agent, member: Member, action: int) -> None:
     marks = member.marks
     situation = marks.situations[member.goal, place_of(member, agent.state)]
-    if situation != NONE:
-        wrong = not marks.optimal[situation, action]
-        marks.visits[THIS_PERIOD, situation] += 1
-        marks.wrong_moves[THIS_PERIOD, situation] += wrong
-        if agent.observer.wrong_move and wrong:
-            stop(member.population, HitKind.WRONG_MOVE)
+    wrong = not marks.optimal[situation, action]
+    marks.visits[THIS_PERIOD, situation] += 1
+    marks.wrong_moves[THIS_PERIOD, situation] += wrong
+    if agent.observer.wrong_move and wrong:
+        stop(member.population, HitKind.WRONG_MOVE)
 
 
 @compiled

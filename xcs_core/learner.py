@@ -27,7 +27,7 @@ from xcs_core.operators.functions import name_functions
 from xcs_core.operators.records import require_functions
 from xcs_core.parameters import memory_bits
 from xcs_core.rules import Rules
-from xcs_core.run_base import RunBase
+from xcs_core.run_parts.base import RunBase
 from xcs_core.runtime.assembly import assemble_external
 from xcs_core.runtime.memory import Reviewer, is_review_due, revise
 from xcs_core.runtime.preloading import preload

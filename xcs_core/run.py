@@ -1,78 +1,61 @@
 """XCS learning in a world."""
 
-import math
 import time
-import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from msgspec import structs
 from msgspec.structs import asdict
-from numpy.typing import NDArray
 
 from worlds import load_world
 from worlds.io.files import reading_snapshot
-from worlds.model import Segment, World
+from worlds.model import World
 from worlds.segments.hierarchy import MemberPlan
-from worlds.solving import tiny
-from worlds.solving.payoffs import Solution, solve
-from worlds.support.errors import InputError, InputWarning
+from worlds.solving.payoffs import Solution
+from worlds.support.errors import InputError
 from worlds.support.storage import write_atomically
-from xcs_core.analysis import Analysis, Diagnosis, analyse, diagnose_run
 from xcs_core.analysis.sensor_coding import warn_of_other_coding
-from xcs_core.analysis.summaries import health_summaries
 from xcs_core.debugging.breakpoints import Breakpoints, Hit, HitKind
 from xcs_core.debugging.checkpoints import Checkpoint, copy_agent
 from xcs_core.debugging.recollection import Recollection, recollection
 from xcs_core.debugging.step import Call, Step
 from xcs_core.debugging.stopping import Stopper
 from xcs_core.debugging.tracing import call
-from xcs_core.discovery.records import Discovery, Revision
-from xcs_core.discovery.reporting import lost_restraints, revision_between
-from xcs_core.discovery.reviewing import begin_again, review_segments, stuck_populations
-from xcs_core.editable_run import EditableRun
+from xcs_core.discovery.records import Discovery
+from xcs_core.discovery.reviewing import begin_again
 from xcs_core.editing.edits import MadeEdit, Past, Reconfigure
 from xcs_core.engine.agent.stepping import advance
-from xcs_core.evaluation.assessment import Assessment
-from xcs_core.evaluation.effort import QUICK, THOROUGH, Effort
-from xcs_core.evaluation.evaluator import Evaluator, RegretLog
-from xcs_core.evaluation.optimum import Optimum
-from xcs_core.evaluation.performance import Performance
+from xcs_core.evaluation.evaluator import RegretLog
 from xcs_core.evaluation.regrets import (
-    Measurement,
-    RegretCurve,
-    is_round_trial,
     next_round_trial,
 )
 from xcs_core.memory.problems import MemoryPlan
 from xcs_core.operators.functions import name_functions
 from xcs_core.operators.records import Operator, require_functions
 from xcs_core.parameters import BASELINES, Parameters
-from xcs_core.runtime.arranging import arrange, arrange_discovered, places_of
-from xcs_core.runtime.assembly import assemble, follow_memory, install
+from xcs_core.run_parts.editable import EditableRun
+from xcs_core.run_parts.reviewed import ReviewedRun
+from xcs_core.runtime.arranging import arrange
+from xcs_core.runtime.assembly import assemble, follow_memory
 from xcs_core.runtime.baselines import working_parameters
 from xcs_core.runtime.budget import NEVER, Deadline, Pace
-from xcs_core.runtime.curves import Curve
-from xcs_core.runtime.memory import Reviewer, is_review_due, revise
+from xcs_core.runtime.memory import Reviewer
 from xcs_core.runtime.preloading import preload_all
-from xcs_core.runtime.tallied.experience import Experience
-from xcs_core.snapshots import format as saved
 from xcs_core.snapshots.built import checked
 from xcs_core.snapshots.capture import capture
 from xcs_core.snapshots.edits import restored_past, save_past
 from xcs_core.snapshots.restore import carry_over, restore
-from xcs_core.spec import HIERARCHIES, SEGMENTS_FROM, InitialRules, RunSpec, WorldSource, segment_source
+from xcs_core.snapshots.text import decode, encode
+from xcs_core.spec import InitialRules, RunSpec, WorldSource, segment_source
 from xcs_core.support.arguments import of_type
 from xcs_core.support.interrupts import uninterrupted
 
 LARGEST_KEPT_SNAPSHOT = 2**25  # bytes; a loaded run keeps its text, to trace ancestry from
 
 
-class Run(EditableRun):
+class Run(EditableRun, ReviewedRun):
     """A seed fixes all that a run does, however it is sliced, traced, saved or resumed.
 
     It learns without the GIL, so threads can run several at once. Threads that share one take turns.
@@ -111,11 +94,10 @@ class Run(EditableRun):
         parameters = self.parameters = working_parameters(self.world, self.agent, parameters)
         engine, self.populations = assemble(self.hierarchy, parameters, self.seed)
         self._start(engine)
-        self.seconds = 0.0  # of CPU time, spent learning
+        self.seconds = 0.0
         self._regrets, self._reviewer = RegretLog(), Reviewer()
-        self._evaluators: dict[Effort, Evaluator] = {}
+        self._evaluators = {}
         self._pace, self._stopper = Pace(), Stopper(self.engine, self.world, parameters)
-        self._known: tuple[object, NDArray[np.bool_] | None] = None, None
         self.segment_source = segment_source(self.world, self.agent, parameters)
         self.discovery = Discovery() if self.segment_source == "discovered" else None
         if population is not None:
@@ -142,11 +124,6 @@ class Run(EditableRun):
     # The present state
 
     @property
-    def steps(self) -> int:
-        """Moves made in the world."""
-        return self.engine.moves
-
-    @property
     def state(self) -> int:
         return self.engine.state
 
@@ -170,135 +147,6 @@ class Run(EditableRun):
         """The latest states of this trial, ending with the present one."""
         ring, moves = self.engine.path, self.engine.trial.steps
         return [int(ring[move % len(ring)]) for move in range(max(moves + 1 - len(ring), 0), moves + 1)]
-
-    @property
-    def segments(self) -> tuple[Segment, ...]:
-        """Those that the agent has now."""
-        territory = self.hierarchy.territory
-        return territory.segments if territory else self.world.segments if self.segment_source else ()
-
-    @property
-    def revisions(self) -> tuple[Revision, ...]:
-        """Each change to discovered segments so far."""
-        return self.discovery.revisions if self.discovery else ()
-
-    @property
-    def known_states(self) -> NDArray[np.bool_] | None:
-        """For each state, whether discovery has met its message. None if segments are not discovered."""
-        if not self.discovery:
-            return None
-        tallies = self.engine.survey.tallies
-        if self._known[0] != (met := (self.discovery.since, tallies.size)):
-            self._known = met, places_of(self.world, Experience.of(tallies).messages.texts("?")) >= 0
-        return self._known[1]
-
-    @cached_property
-    def solution(self) -> Solution:
-        last = self.populations[-1]
-        return last.solution if last.problem is self.world else solve(self.world, self.parameters.discount)
-
-    @property
-    def optimal_steps(self) -> float:
-        return self.solution.optimal_steps
-
-    @cached_property
-    def optimum(self) -> Optimum:
-        return Optimum(self.world, self.solution, self.parameters.discount)
-
-    def performance(self, effort: Effort = THOROUGH) -> Performance:
-        """What the frozen policy earns: the greedy one, as it is now, with learning off."""
-        return self._evaluator(effort).performance()
-
-    def _evaluator(self, effort: Effort) -> Evaluator:
-        evaluator = self._evaluators.get(effort)
-        if evaluator is None or evaluator.hierarchy is not self.hierarchy:
-            evaluator = self._evaluators[effort] = Evaluator(
-                self.engine, self.hierarchy, self.optimum, effort
-            )
-        return evaluator
-
-    def curve(self, exploit: bool = True) -> Curve:
-        curve = super().curve(exploit)
-        return curve if any(each.predicts for each in self.populations) else curve.without_errors()
-
-    @property
-    def measurements(self) -> tuple[Measurement, ...]:
-        """Of its regret."""
-        return self._regrets.measurements()
-
-    @measurements.setter
-    def measurements(self, measurements: tuple[Measurement, ...]) -> None:
-        self._regrets = RegretLog(measurements)
-
-    def regret_curve(self) -> RegretCurve:
-        return self.assessment().regrets
-
-    @property
-    def solved_at(self) -> int | None:
-        """The trial since which every measurement has found it solved; None if it is not solved now."""
-        return self.assessment().solved_at
-
-    def assessment(self, effort: Effort = THOROUGH) -> Assessment:
-        evaluator = self._evaluator(effort)
-        performances = evaluator.performance(), evaluator.planned
-        return Assessment(
-            self.agent,
-            self.parameters,
-            self.trials,
-            self.measurements,
-            *performances,
-            self.hierarchy.territory,
-        )
-
-    def diagnose(self) -> Diagnosis:
-        """The whole run's health, why it is so, and what to try next."""
-        run = self.assessment()
-        return diagnose_run(run, health_summaries(self.populations, run))
-
-    def inspect(self, population: int = 0) -> Analysis:
-        """The population held against the exact answer."""
-        return analyse(self.populations[self._population_id(population)].view(), self.assessment())
-
-    def summary(self, diagnosis: Diagnosis | None = None) -> dict[str, Any]:
-        """What `xcsw run --json` prints. A mean of nothing, or of an endless walk, is None.
-
-        Pass the present diagnosis if it is at hand. A value under 1e-300 is a `Decimal`.
-        """
-        curve, diagnosis = self.curve(), diagnosis or self.diagnose()
-        frozen = diagnosis.run.performance
-        means = {
-            "exploit_steps": curve.mean("steps"),
-            "optimal_steps": self.optimal_steps,
-            **({"steps_with_memory": self.optimum.steps} if self.optimum.with_memory.groups else {}),
-            **({"planned_steps": self.hierarchy.optimal_steps} if self.agent in HIERARCHIES else {}),
-            "system_relative_error": curve.mean("error"),
-            "exploit_reward": curve.mean("reward"),
-            "value": tiny.exported(frozen.value),
-            "optimal_value": tiny.exported(frozen.optimal_value),
-            "regret": frozen.regret,
-            "policy_steps": frozen.steps,
-            "score": frozen.score,
-            "best_score": frozen.best_score,
-        }
-        return {
-            "seed": self.seed,
-            "trials": self.trials,
-            "steps": self.steps,
-            "seconds": self.seconds,
-            **{name: mean if math.isfinite(mean) else None for name, mean in means.items()},
-            "scored_by": str(self.optimum.headline),
-            "estimated": frozen.estimated,
-            **self.provenance(),
-            **({"operators": ", ".join(map(str, own))} if (own := self.parameters.operators) else {}),
-            "solved_at": diagnosis.run.solved_at,
-            "macroclassifiers": sum(population.macroclassifiers for population in self.populations),
-            "dominated": diagnosis.dominated,
-            "health": str(diagnosis.health),
-        }
-
-    def provenance(self) -> dict[str, str]:
-        """The field that says where a hierarchy's segments came from."""
-        return {"segments_from": SEGMENTS_FROM[self.segment_source]} if self.segment_source else {}
 
     def watch(self, condition: str, action: int, population: int = 0) -> None:
         self.populations[self._population_id(population)].watch(condition, action)
@@ -365,63 +213,6 @@ class Run(EditableRun):
         """What was remembered at the step just made, and what difference that made. None without a memory."""
         plan, population = self.populations[0].plan, self.engine.members[0].population
         return recollection(plan, population, step) if isinstance(plan, MemoryPlan) else None
-
-    def _measure_if_due(self) -> None:
-        clock = self.engine.clock
-        under_way = self.engine.depth or self.engine.placed
-        if under_way or not clock.exploring or not is_round_trial(trial := clock.trials // 2):
-            return
-        self._regrets.measure_if_affordable(self._evaluator(QUICK), trial, clock.time)
-
-    def _review_memory(self, must_pause: Callable[[], bool]) -> bool:
-        """Only just before a step, so that a run never ends on rules that are yet to learn new contexts.
-
-        Returns False if a review has paused. No step may be made until it is finished.
-        """
-        if not (is_review_due(self.engine) and self.exploring and is_round_trial(self.trials)) or self.frozen:
-            return True
-        if (revision := self._reviewer.review(self.engine, self.seed, must_pause)) is None:
-            return False
-        began = time.thread_time()
-        with uninterrupted():
-            revise(self.engine, revision, self.parameters)
-            if revision.automaton is not None:
-                self.hierarchy = follow_memory(self.hierarchy, self.engine, self.populations[0])
-            self.seconds += self._reviewer.seconds + time.thread_time() - began
-        return True
-
-    def _review_segments(self) -> Revision | None:
-        """Revise discovered segments, just before an explore trial's first step."""
-        clock, before = self.engine.clock, self.hierarchy
-        if not self.discovery or self.engine.depth or not clock.exploring or clock.frozen:
-            return None
-        if self.trials >= self.discovery.next_review:
-            began, members = time.thread_time(), self.engine.members
-            with uninterrupted():
-                survey, stuck = self.engine.survey, stuck_populations(self.engine)
-                self._adopt(
-                    review_segments(self.discovery, survey, self.trials, self.parameters.discount), stuck
-                )
-                lost = lost_restraints(members, self.engine.members)
-                revision = revision_between(before, self.hierarchy, stuck, lost, self.trials, clock.time + 1)
-                if revision:
-                    self.discovery = structs.replace(self.discovery, revisions=(*self.revisions, revision))
-                self.seconds += time.thread_time() - began
-            if lost:
-                message = f"At trial {self.trials:,}, discovery dropped populations that held {lost}."
-                warnings.warn(message, InputWarning, stacklevel=2)
-        return next((last for last in self.revisions[-1:] if last.time == clock.time + 1), None)
-
-    def _adopt(self, discovery: Discovery, stuck: Collection[int] = ()) -> None:
-        if self.discovery and (stuck or discovery.design is not self.discovery.design):
-            hierarchy = arrange_discovered(
-                self.world, self.agent, self.parameters, discovery.design, discovery.messages
-            )
-            kept = [population for population in self.populations if population.id not in stuck]
-            self.populations = install(self.engine, hierarchy, self.parameters, kept)
-            self.hierarchy = hierarchy
-            self._stopper.forget()
-        self.discovery = discovery
 
     def _advance(self, last_time: int, last_trial: int) -> float:
         self.engine.last_time, self.engine.last_trial = last_time, last_trial
@@ -500,11 +291,11 @@ class Run(EditableRun):
         return b"".join(self._snapshot())
 
     def _snapshot(self) -> Iterator[bytes]:
-        return saved.encode(structs.replace(capture(self), past=save_past(self.past, self.spec)))
+        return encode(structs.replace(capture(self), past=save_past(self.past, self.spec)))
 
     @staticmethod
     def from_json(data: bytes | str) -> "Run":
-        snapshot = saved.decode(data)
+        snapshot = decode(data)
         run = Run.of(snapshot.spec)
         if run.discovery:
             run._adopt(checked(snapshot.discovery, run.world))

@@ -75,26 +75,11 @@ class BeliefGraph:
     @cached_property
     def moves(self) -> list[list[list[Move]]]:
         """By state and action, with slip."""
-        dynamics, actions, slip = self.world.dynamics, self.world.actions, self.world.slip
-        rows = list(
-            zip(
-                *(column.tolist() for column in (dynamics.target, dynamics.probability, dynamics.reward)),
-                strict=True,
-            )
-        )
-        first, table = dynamics.first.tolist(), []
-        for begin in range(0, len(first) - 1, actions):
-            own = [rows[first[pair] : first[pair + 1]] for pair in range(begin, begin + actions)]
-            if slip:
-                slips = [
-                    (target, chance * slip / actions, paid) for each in own for target, chance, paid in each
-                ]
-                own = [
-                    _merged([(to, chance * (1 - slip), paid) for to, chance, paid in each] + slips)
-                    for each in own
-                ]
-            table.append(own)
-        return table
+        world = self.world
+        return [
+            [world.dynamics.outcomes(state, action, world.slip) for action in range(world.actions)]
+            for state in range(len(world.states))
+        ]
 
     def add(self, belief: Belief) -> int:
         self.nodes[belief] = len(self.beliefs)
@@ -187,13 +172,6 @@ class BeliefGraph:
                 rows += [(source, place, chance * share, reward) for place, share in arrive(node, target)]
         chain = Chain(len(queue), *map(np.array, zip(*rows, strict=True)))
         return chain, np.array(first), [share / len(starts) for share in shares]
-
-
-def _merged(moves: list[Move]) -> list[Move]:
-    chances: dict[tuple[int, float], float] = defaultdict(float)
-    for target, chance, reward in moves:
-        chances[target, reward] += chance
-    return [(target, chance, reward) for (target, reward), chance in chances.items() if chance]
 
 
 class _Nearest:

@@ -17,6 +17,7 @@ from xcs_core.engine.codes import BETWEEN_TRIALS, KEY_RANGES
 from xcs_core.engine.experience.tallies import END, OUTCOME, Tallies
 from xcs_core.engine.jit.structs import constant
 from xcs_core.engine.memory.state import RECORDED_STEP, Memory
+from xcs_core.engine.operators.genetics import is_condensing
 from xcs_core.engine.settings import EngineSettings
 from xcs_core.engine.storing import occupied_slots, read_rules, write_rules
 from xcs_core.memory.automaton import Automaton
@@ -108,8 +109,8 @@ def _noise(population: ClassifierSet) -> NDArray[np.int64]:
 
 def is_review_due(agent: Agent) -> bool:
     """Condensation adds no rules, so it adds no contexts either."""
-    memory, condensing = agent.memory, 0 < agent.settings.condense_after <= agent.clock.trials // 2
-    if not len(memory.record) or agent.depth or condensing:
+    memory = agent.memory
+    if not len(memory.record) or agent.depth or is_condensing(agent.members[0].population):
         return False
     return (
         memory.recorded >= memory.review_at

@@ -16,6 +16,7 @@ from xcs_core.snapshots import format as saved
 from xcs_core.snapshots.capture import save_log, save_population
 from xcs_core.snapshots.memory import restore_memory, save_memory
 from xcs_core.snapshots.restore import checked_rules, restore_log, restore_population
+from xcs_core.snapshots.text import decode_as, encode
 from xcs_core.spec import json_seed
 
 FORMAT = "xcsw-learner"
@@ -65,11 +66,11 @@ def encode_learner(
         explore_curve=save_log(agent.explore_log),
         exploit_curve=save_log(agent.exploit_log),
     )
-    return saved.encode(learner)
+    return encode(learner)
 
 
 def decode_learner(text: str) -> SavedLearner:
-    return saved.decode_as(text, SavedLearner, FORMAT, "a saved Learner")
+    return decode_as(text, SavedLearner, FORMAT, "a saved Learner")
 
 
 def restore_learner(agent: Agent, learner: SavedLearner) -> None:

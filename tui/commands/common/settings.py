@@ -6,11 +6,11 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from worlds.support.errors import InputError, suggestion
+from worlds.support.errors import InputError
 from xcs_core.operators.functions import read_functions
-from xcs_core.operators.kinds import KINDS, STOCK
+from xcs_core.operators.kinds import KINDS
 from xcs_core.operators.records import Operator, operator_of
-from xcs_core.parameters import INFO, NUMBERS, declared_info, parse, spell
+from xcs_core.parameters import INFO, NUMBERS, declared_info, named_operator, parse, spell
 
 
 def split_setting(setting: str) -> tuple[str, str]:
@@ -60,7 +60,9 @@ def parse_typed(
     verbatim: Collection[str] = (),
 ) -> list[tuple[str, Any]]:
     """Names with their values. A parameter may be declared by a present operator, or by one chosen here."""
-    chosen = {(name, text): _operator(name, text.strip(), functions) for name, text in typed if name in KINDS}
+    chosen = {
+        (name, text): named_operator(name, text.strip(), functions) for name, text in typed if name in KINDS
+    }
     new = (operator_of(kind, each, NUMBERS, INFO) for (kind, _), each in chosen.items() if callable(each))
     operators = [*present, *new]
     spellings = {name.lower(): name for name in declared_info(operators)}
@@ -71,15 +73,3 @@ def parse_typed(
         return chosen[name, text] if name in KINDS else parse(name, text, operators)
 
     return [(spellings.get(name, name), value(spellings.get(name, name), text)) for name, text in typed]
-
-
-def _operator(kind: str, word: str, functions: Mapping[str, FunctionType]) -> Any:
-    stock = [*INFO[kind].choices] if kind in INFO else []
-    if word in functions:
-        return functions[word]
-    if word.lower() == STOCK:
-        return STOCK
-    if word.lower() in stock or (stock and not functions):
-        return parse(kind, word)
-    fix = suggestion(word, [*functions, STOCK, *stock]) if functions else "Name its file with --operators."
-    raise InputError(f"There is no function {word[:80]!r} to be the {kind}. {fix}")

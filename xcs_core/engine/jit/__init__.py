@@ -10,7 +10,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 _ENGINE = Path(__file__).parents[1]
-_SHARED = ("parameters", "rules", "operators/kinds")  # compiled code takes layouts and constants from these
+# Compiled code takes layouts and constants from these.
+_SHARED = ("parameters/table", "rules", "operators/kinds")
 
 
 @cache

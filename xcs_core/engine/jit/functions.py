@@ -80,6 +80,10 @@ class _InnerDispatcher(CPUDispatcher):  # type: ignore[misc]
         options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": inline}
         super().__init__(function, {}, options, pipeline_class=_Compiler)
 
+    def __call__(self, *arguments: Any) -> Any:
+        """Python has no way into the compiled code, so it runs the source."""
+        return self.py_func(*arguments)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # One version of each function, not one for each width of integer and each constant passed.
         plain = [types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind) for kind in args]
@@ -96,7 +100,7 @@ class _InnerDispatcher(CPUDispatcher):  # type: ignore[misc]
 
 
 def compiled(function: F) -> F:
-    """A function that only compiled code calls. It is never inlined."""
+    """A function for compiled code to call. It is never inlined."""
     return cast(F, _InnerDispatcher(function, inline=False))
 
 

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from worlds.bits import pack, unpack
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.experience.sampling import StepSample
+from xcs_core.engine.operators.genetics import is_condensing
 from xcs_core.engine.storing import occupied_slots, read_rules, write_rules
 from xcs_core.parameters import MAX_POPULATION, Parameters
 from xcs_core.rules import Rules
@@ -55,8 +56,7 @@ def review_sample(population: ClassifierSet, parameters: Parameters) -> None:
 def _propose(population: ClassifierSet, parameters: Parameters) -> None:
     """Samples double until their rules explain them, or the largest shows no more."""
     sample, steps = population.model.sample, len(population.model.sample.actions)
-    condensing = 0 < parameters.condense_after <= population.clock.trials // 2
-    if condensing or not (parameters.propose_rules and parameters.induction):
+    if is_condensing(population) or not (parameters.propose_rules and parameters.induction):
         _sample_after(sample, _NEVER, 0)
         return
     proposer = Proposer(sample, read_rules(population), seed=population.rng.state % 2**64)

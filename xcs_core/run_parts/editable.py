@@ -1,15 +1,12 @@
 """The part of `Run` that lets a user change it by hand, and ask where its rules came from."""
 
 import warnings
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from numbers import Integral
 from typing import Any, TypeAlias
 
-from worlds.segments.hierarchy import Hierarchy
 from worlds.support.errors import InputError, InputWarning
-from xcs_core.analysis import Analysis
 from xcs_core.analysis.query import select
 from xcs_core.ancestry.family import Family
 from xcs_core.ancestry.tracing import FamilyTracer
@@ -17,7 +14,7 @@ from xcs_core.editing import edits as kinds
 from xcs_core.editing.applying import apply_edit, next_decider
 from xcs_core.parameters import BASELINES
 from xcs_core.rules import Classifier
-from xcs_core.run_base import RunBase
+from xcs_core.run_parts.measured import MeasuredRun
 from xcs_core.runtime.bans import BannedPattern, bans_of
 from xcs_core.support.arguments import of_type, whole_number
 from xcs_core.support.interrupts import uninterrupted
@@ -25,14 +22,9 @@ from xcs_core.support.interrupts import uninterrupted
 Selection: TypeAlias = int | Iterable[int] | str  # an id, some ids, or a filter as in `xcsw inspect`
 
 
-class EditableRun(RunBase, ABC):
-    agent: str
-    hierarchy: Hierarchy
+class EditableRun(MeasuredRun):
     past: kinds.Past
     after_slice: Callable[[int, int], None] | None = None  # given the step and trial at which it began
-
-    @abstractmethod
-    def inspect(self, population: int = 0) -> Analysis: ...
 
     @property
     def edits(self) -> tuple[kinds.MadeEdit, ...]:

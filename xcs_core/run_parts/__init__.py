@@ -1,0 +1,1 @@
+"""What `Run` inherits, a job to a file. `Learner` shares the base."""

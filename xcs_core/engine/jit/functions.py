@@ -38,7 +38,8 @@ class _EntryLibrary(_Library):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:
-                function.linkage = llvm.Linkage.internal
+                # LLVM may change how an internal function is called, so a user's operator must not find it.
+                function.linkage, function.name = llvm.Linkage.internal, f"internal.{function.name}"
         # Loops here take a few turns, and never the same number. Unrolled or vectorised, they are slower.
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_unrolling = tuning.loop_vectorization = False

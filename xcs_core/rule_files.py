@@ -22,7 +22,7 @@ from worlds.support.errors import InputError, InputWarning, suggestion
 from worlds.support.text import first_few, plain
 from xcs_core.analysis.tables import Table, classifier_table, to_csv
 from xcs_core.rule_layouts import FIELDS, POPULATION, rule_rows
-from xcs_core.rules import ORIGINS, Classifier, Origin, Rules
+from xcs_core.rules import ORIGINS, Classifier, Rules
 from xcs_core.support.plain_csv import blocks
 from xcs_core.support.spreadsheet_numbers import decimal_mark, read_number
 
@@ -137,7 +137,7 @@ def _value(name: str, cell: str, mark: str | None, line: int) -> Any:
         return ORIGINS[cell.lower()]
     number = read_number(cell, mark, tiny.parse if name == "prediction" else float)
     whole = Classifier.__annotations__.get(name) is not float
-    most = max(Origin) if name == "origin" else 2**53
+    most = len(ORIGINS) - 1 if name == "origin" else 2**53
     if not math.isfinite(number) or (whole and not (number.is_integer() and 0 <= number <= most)):
         kind = "a whole number, 0 or more" if whole else "a finite number"
         if math.isnan(number) and math.isfinite(read_number(cell, ".")):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,17 +14,17 @@ from worlds.support.errors import InputError
 from xcs_core.support.notebook import MOST_ROWS, html_table
 
 
-class Origin(IntEnum):
+class Origin(StrEnum):
     """What made a classifier."""
 
-    PRELOADED = 0
-    COVERING = 1
-    GA = 2
-    SPECIFY = 3
-    ADDED = 4  # by an edit of the run
+    PRELOADED = "preloaded"
+    COVERING = "covering"
+    GA = "ga"
+    SPECIFY = "specify"
+    ADDED = "added"  # by an edit of the run
 
 
-ORIGINS: dict[str, int] = {origin.name.lower(): origin for origin in Origin}  # as people write them
+ORIGINS: dict[str, int] = {origin.value: code for code, origin in enumerate(Origin)}  # as tables hold them
 
 
 class Classifier(NamedTuple):
@@ -52,6 +52,7 @@ class Classifier(NamedTuple):
         return f"{self.condition}→{self.action}"
 
 
+_ORIGIN = Classifier._fields.index("origin")
 COLUMNS = np.dtype(
     [
         (name, np.float64 if kind is float else np.int64)
@@ -71,7 +72,11 @@ class Rules:
     @classmethod
     def of(cls, classifiers: list[Classifier], bits: int) -> "Rules":
         try:
-            texts, rows = [rule.condition for rule in classifiers], [rule[1:] for rule in classifiers]
+            texts = [rule.condition for rule in classifiers]
+            rows = [
+                (*rule[1:_ORIGIN], ORIGINS.get(rule.origin, rule.origin), *rule[_ORIGIN + 1 :])
+                for rule in classifiers
+            ]
             conditions, table = Patterns.parse(texts, bits, wildcard="#"), np.array(rows, COLUMNS)
             for name, column in zip(COLUMNS.names or (), zip(*rows, strict=True), strict=False):
                 if COLUMNS[name].kind == "i" and table[name].tolist() != list(column):
@@ -103,9 +108,9 @@ class Rules:
         return next(iter(self.take(np.array([row]))))
 
     def __iter__(self) -> Iterator[Classifier]:
-        origin = Classifier._fields.index("origin") - 1
+        origins, at = list(Origin), _ORIGIN - 1
         for condition, row in zip(self.condition_texts, self.table.tolist(), strict=True):
-            yield Classifier._make((condition, *row[:origin], Origin(row[origin]), *row[origin + 1 :]))
+            yield Classifier._make((condition, *row[:at], origins[row[at]], *row[at + 1 :]))
 
     @cached_property
     def condition_texts(self) -> list[str]:
@@ -113,12 +118,13 @@ class Rules:
 
     def column(self, name: str) -> NDArray[Any]:
         """Any field of `Classifier`, for every rule."""
+        if name == "origin":
+            return np.take([origin.value for origin in Origin], self.table[name])
         return np.array(self.condition_texts, dtype=str) if name == "condition" else self.table[name]
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        """Every column by name, as `pandas.DataFrame` takes them. An origin is given by its name."""
-        columns = {name: self.column(name) for name in Classifier._fields}
-        return columns | {"origin": np.array(list(ORIGINS))[columns["origin"]]}
+        """Every column by name, as `pandas.DataFrame` takes them."""
+        return {name: self.column(name) for name in Classifier._fields}
 
     def take(self, rows: NDArray[Any] | slice) -> "Rules":
         """The rules at these row numbers, or under this mask."""

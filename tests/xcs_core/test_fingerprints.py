@@ -12,6 +12,7 @@ import pytest
 from xcs_core import Run
 from xcs_core.engine import BEHAVIOUR
 from xcs_core.parameters import PRESETS
+from xcs_core.rules import ORIGINS
 from xcs_core.spec import HIERARCHIES
 
 RECORD = Path(__file__).parent / "fixtures" / "fingerprints.json"
@@ -26,7 +27,7 @@ def fingerprint(world, preset, agent):
     run = Run(world, preset, agent=agent, seed=7)
     run.run(trials=300)
     rules = [
-        [f"{value:.6g}" if isinstance(value, float) else value for value in rule]
+        [f"{value:.6g}" if isinstance(value, float) else ORIGINS.get(value, value) for value in rule]
         for population in run.populations
         for rule in population.rules()
     ]

@@ -112,6 +112,7 @@ def test_results_are_short_in_print_and_tidy_in_a_notebook():
     for each in (step, rules, run.curve(), run, Learner(3, 2)):
         assert 0 < each._repr_html_().count("<tr>") < 100
     assert max(rules, key=lambda rule: rule.numerosity).condition in rules._repr_html_()
-    assert rules.columns()["origin"].tolist() == [rule.origin.name.lower() for rule in rules]
+    assert list(zip(*(column.tolist() for column in rules.columns().values()), strict=True)) == list(rules)
+    assert {f"{rule.origin}" for rule in rules} <= {"covering", "ga"}
     axes = run.plot(window=1, ax=Figure().add_subplot(), label="maze")
     assert (axes.get_ylabel(), axes.lines[0].get_ydata().tolist()) == ("steps", run.curve().steps.tolist())

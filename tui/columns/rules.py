@@ -12,7 +12,7 @@ from tui.columns.column import Cell, Column, Rows
 from worlds.bits import Patterns
 from worlds.solving import tiny
 from worlds.support.text import plain
-from xcs_core.rules import Origin, Rules
+from xcs_core.rules import Rules
 from xcs_core.support.numbers import compact, number, payoff_text
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -87,7 +87,7 @@ def rule_columns(
         field("accuracy", "accuracy", 6, fraction, 11),
         field("action_set_size", "set", 5, compact, 10),
         field("birth_trial", "born", 5, whole, 9),
-        field("origin", "origin", 9, lambda origin: Origin(origin).name.lower(), 13, text=True),
+        field("origin", "origin", 9, str, 13, text=True),
         field("matings", "matings", 5, whole, 15),
         field("id", "id", 8, str, 14),
     ]

@@ -227,7 +227,7 @@ class FamilyScreen(Screen[tuple[Wish, Life] | None]):
 
 def _making(life: Life) -> str:
     if life.rule.origin != Origin.GA:
-        return "an edit" if life.rule.origin == Origin.ADDED else life.rule.origin.name.lower()
+        return "an edit" if life.rule.origin == Origin.ADDED else life.rule.origin
     crossed = bool(life.crossed) and life.rule.mother != life.rule.father
     changes = ["crossover"] * crossed + ["mutation"] * bool(life.mutated or life.action_mutated)
     return ", ".join(changes) or "the GA"

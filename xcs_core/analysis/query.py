@@ -176,7 +176,7 @@ def _comparison(subject: _Subject, word: str, sign: str, values: list[str]) -> F
     if sign not in _ORDERS:
         passes = np.logical_or.reduce([_equal(subject, name, value) for value in values])
         return np.asarray(~passes if sign == "!=" else passes)
-    if name in ("state", "verdict", "origin") or subject.column(name).dtype.kind == "U":
+    if name in ("state", "verdict") or subject.column(name).dtype.kind == "U":
         raise InputError(
             f"{name} has no order. Use = or !={', or a range as in state=0-7' * (name == 'state')}."
         )
@@ -189,13 +189,13 @@ def _equal(subject: _Subject, name: str, value: str) -> Flags:
     if name == "condition" and subject.conditions is not None:
         return _pattern(subject.conditions, value)
     column = subject.column(name)
+    if name == "origin":
+        value = _choose(value, ORIGINS, "origin called")
     if column.dtype.kind == "U":
         return np.asarray(column == value)
     if name == "action":
         return np.asarray(column == _action(subject.world, value.lower()))
-    if names := {"verdict": _VERDICTS, "origin": ORIGINS}.get(
-        name, _TRUTHS if column.dtype == np.bool_ else {}
-    ):
+    if names := _VERDICTS if name == "verdict" else _TRUTHS if column.dtype == np.bool_ else {}:
         return np.asarray(column == names[_choose(value, names, f"{name} called")])
     # Tables show four digits, and what they show should be found.
     wanted = _number(name, value)

@@ -2,6 +2,10 @@
 
 from enum import IntEnum
 
+from xcs_core.rules import ORIGINS, Origin
+
+BY_COVERING, BY_GA, BY_SPECIFY = ORIGINS[Origin.COVERING], ORIGINS[Origin.GA], ORIGINS[Origin.SPECIFY]
+
 
 class HitKind(IntEnum):
     """Why a run stopped. If one step gives several reasons, the highest is told."""

@@ -14,7 +14,7 @@ from xcs_core.engine.agent.state import Agent
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.storing import write_rules
 from xcs_core.parameters import LARGEST_COUNTER, MAX_POPULATION, Parameters
-from xcs_core.rules import COLUMNS, Classifier, Origin, Rules
+from xcs_core.rules import COLUMNS, ORIGINS, Classifier, Origin, Rules
 from xcs_core.runtime.sizing import live_messages, require_total
 
 _RANGES = {
@@ -24,7 +24,7 @@ _RANGES = {
     "numerosity": (1, MAX_POPULATION),
     "action_set_size": (0.5, 2 * MAX_POPULATION),
     "accuracy": (0, 1),
-    "origin": (0, max(Origin)),
+    "origin": (0, len(Origin) - 1),
 }
 
 
@@ -46,7 +46,7 @@ def require_fit(rules: Rules, bits: int, actions: int) -> None:
     limits.require_within(len(rules), MAX_POPULATION, "rules")
     for name in COLUMNS.names or ():
         low, high = _RANGES.get(name, (0, actions - 1 if name == "action" else LARGEST_COUNTER))
-        values = rules.column(name)
+        values = rules.table[name]
         for row in np.flatnonzero(~((low <= values) & (values <= high)))[:1]:
             (condition,) = rules.conditions.take(np.array([row])).texts("#")
             raise InputError(
@@ -98,4 +98,4 @@ def preload(population: ClassifierSet, rules: Rules, parameters: Parameters) -> 
     table = population.rules[: len(rules)]
     for name in ("birth_step", "birth_trial", "mother", "father", "matings", "ga_time"):
         table[name] = 0
-    table["id"], table["origin"] = np.arange(1, len(rules) + 1), Origin.PRELOADED
+    table["id"], table["origin"] = np.arange(1, len(rules) + 1), ORIGINS[Origin.PRELOADED]

@@ -31,8 +31,6 @@ class LiveRules(saved.RuleLines):
             slots = occupied[first : first + BATCH]
             rules = rules_in(self.population, slots)
             columns = {name: rules.column(name).tolist() for name in COLUMNS.names or ()}
-            names = list(ORIGINS)
-            columns["origin"] = [names[origin] for origin in columns["origin"]]
             columns |= {"condition": rules.condition_texts, "slot": slots.tolist()}
             yield list(map(saved.SavedRule, *(columns[name] for name in saved.SavedRule.__struct_fields__)))
 

@@ -16,7 +16,7 @@ from worlds.support.text import plain
 from xcs_core.discovery.records import Discovery
 from xcs_core.editing.edits import AnyIntervention
 from xcs_core.parameters import LARGEST_COUNTER, MAX_POPULATION, Parameters
-from xcs_core.rules import Classifier
+from xcs_core.rules import Classifier, Origin
 from xcs_core.spec import RunSpec
 
 FORMAT, VERSION = "xcsw-snapshot", 2
@@ -27,7 +27,6 @@ Slot = Annotated[int, Meta(ge=0, le=2 * MAX_POPULATION)]
 Number = Annotated[float, Meta(ge=-1e250, le=1e250)]
 Magnitude = Annotated[float, Meta(ge=0, le=1e250)]
 Hash = Annotated[int, Meta(ge=0, le=2**52)]
-OriginName = Literal["preloaded", "covering", "ga", "specify", "added"]
 
 
 class _Part(Struct, forbid_unknown_fields=True, gc=False):
@@ -47,7 +46,7 @@ class SavedRule(_Part):
     action_set_size: float
     accuracy: float
     id: Count
-    origin: OriginName
+    origin: Origin
     birth_step: Count
     birth_trial: Count
     mother: Count

@@ -20,7 +20,6 @@ from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.lanes import LANES, Lanes, as_bits, load, where, whole
 from xcs_core.engine.jit.structs import Ints
 from xcs_core.engine.rng import below, scramble
-from xcs_core.rules import Origin
 
 NO_SLOT = -1
 _WEIGHT_PER_VOTE = 256.0
@@ -162,10 +161,10 @@ def add_copies(population: ClassifierSet, slot: int, copies: int) -> None:
 
 
 @inlined
-def start_draft(population: ClassifierSet, origin: Origin, action: int) -> RuleRow:
+def start_draft(population: ClassifierSet, origin: int, action: int) -> RuleRow:
     """Begin a new rule. The caller gives it a condition and its estimates."""
     draft = population.rules[population.draft]
-    draft.action, draft.origin = action, origin.value
+    draft.action, draft.origin = action, origin
     draft.numerosity, draft.accuracy = 1, 1.0
     draft.id = draft.experience = draft.matings = draft.mother = draft.father = 0
     draft.birth_step, draft.birth_trial = population.clock.time, population.clock.trials // 2

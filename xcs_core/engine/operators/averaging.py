@@ -13,11 +13,10 @@ from xcs_core.engine.classifiers.conditions import bit_at, set_symbol, words
 from xcs_core.engine.classifiers.membership import NO_SLOT, find_duplicate, insert_draft, start_draft
 from xcs_core.engine.classifiers.scale import log_error
 from xcs_core.engine.classifiers.state import ClassifierSet, TargetRecord
-from xcs_core.engine.codes import EventKind
+from xcs_core.engine.codes import BY_SPECIFY, EventKind
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.structs import Ints
 from xcs_core.engine.rng import scramble
-from xcs_core.rules import Origin
 
 _END = 0  # the outcome of an episode's last move; no message's hash is 0
 
@@ -108,7 +107,7 @@ def _proves_chance(population: ClassifierSet, record: TargetRecord, target: floa
 def _add_specific_rule(population: ClassifierSet) -> int:
     """Add the rule for [A]'s very message to [A]. If it was born after [A] was formed, it can wait."""
     settings, action_set = population.settings, population.action_set
-    draft = start_draft(population, Origin.SPECIFY, action_set.action)
+    draft = start_draft(population, BY_SPECIFY, action_set.action)
     draft.prediction, draft.error = action_set.system_prediction, settings.initial_error
     draft.fitness, draft.action_set_size = settings.initial_fitness, action_set.numerosity + 1.0
     for place in range(population.bits):

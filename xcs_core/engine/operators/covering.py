@@ -21,14 +21,13 @@ from xcs_core.engine.classifiers.membership import (
 )
 from xcs_core.engine.classifiers.prediction import vote
 from xcs_core.engine.classifiers.state import ClassifierSet
-from xcs_core.engine.codes import EventKind, HitKind
+from xcs_core.engine.codes import BY_COVERING, BY_SPECIFY, EventKind, HitKind
 from xcs_core.engine.jit.bitwise import count_bits
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.structs import Ints
 from xcs_core.engine.operators.deletion import trim
 from xcs_core.engine.operators.register import best_with_same_move, lacks_a_move
 from xcs_core.engine.rng import below, happens, uniform
-from xcs_core.rules import Origin
 
 # A ban, or a user's own deletion vote, may leave covering nothing to keep. An action then has no rule.
 _MOST_TRIES = 20
@@ -113,7 +112,7 @@ def _cover(population: ClassifierSet, missing: bool) -> None:
             action = first + (
                 below(population.rng, settings.internal_actions) if settings.internal_actions > 1 else 0
             )
-            draft = start_draft(population, Origin.COVERING, action)
+            draft = start_draft(population, BY_COVERING, action)
             draft.prediction, draft.error = settings.initial_prediction, settings.initial_error
             draft.fitness, draft.action_set_size = settings.initial_fitness, 1.0
             if not (settings.share_actions and _share_action(population, action)):
@@ -171,7 +170,7 @@ def specify(population: ClassifierSet) -> None:
         if point < 0:
             break
     source = population.rules[slot]
-    draft = start_draft(population, Origin.SPECIFY, source.action)
+    draft = start_draft(population, BY_SPECIFY, source.action)
     draft.prediction, draft.error = source.prediction, settings.initial_error
     draft.fitness, draft.action_set_size = settings.initial_fitness, source.action_set_size
     draft.mother = source.id
@@ -187,7 +186,7 @@ def adopt_proposal(population: ClassifierSet) -> None:
     proposals = population.model.sample.proposals
     proposals.waiting -= 1
     place = proposals.waiting
-    draft = start_draft(population, Origin.SPECIFY, proposals.actions[place])
+    draft = start_draft(population, BY_SPECIFY, proposals.actions[place])
     draft.prediction, draft.error, draft.experience = proposals.payoffs[place], 0.0, proposals.matches[place]
     draft.fitness = draft.action_set_size = 1.0
     for word in words(population):

@@ -13,7 +13,7 @@ from xcs_core.engine.classifiers.membership import (
 )
 from xcs_core.engine.classifiers.observer import ANY
 from xcs_core.engine.classifiers.state import ClassifierSet
-from xcs_core.engine.codes import EventKind
+from xcs_core.engine.codes import BY_GA, EventKind
 from xcs_core.engine.jit.bitwise import count_bits, lowest_bit, without_lowest_bit
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.lanes import LANES, as_bits, gather, in_lane, lane_numbers, load
@@ -23,7 +23,6 @@ from xcs_core.engine.operators.subsumption import subsumer_of_draft
 from xcs_core.engine.operators.update import LEAST_ACCURACY
 from xcs_core.engine.rng import below, happens, random_bits, scramble, uniform
 from xcs_core.operators.kinds import CROSSOVER, MUTATION, PARENT_SELECTION
-from xcs_core.rules import Origin
 
 
 @inlined
@@ -150,7 +149,7 @@ def _inherit(population: ClassifierSet, mother: int, father: int, averaging: boo
     """Give the draft the mother's estimates, or the mean of both parents'."""
     settings = population.settings
     one, other = population.rules[mother], population.rules[father if averaging else mother]
-    child = start_draft(population, Origin.GA, one.action)
+    child = start_draft(population, BY_GA, one.action)
     child.mother, child.father = one.id, population.rules[father].id
     child.prediction = (one.prediction + other.prediction) / 2
     child.error = settings.child_error * (one.error + other.error) / 2

@@ -16,7 +16,7 @@ from xcs_core.engine.classifiers.membership import (
 )
 from xcs_core.engine.classifiers.prediction import is_trusted, vote
 from xcs_core.engine.classifiers.state import ClassifierSet
-from xcs_core.engine.codes import EventKind
+from xcs_core.engine.codes import BY_SPECIFY, EventKind
 from xcs_core.engine.experience.model import expected_payoff, next_in_queue, queue_predecessors, queue_row
 from xcs_core.engine.experience.sampling import take_step
 from xcs_core.engine.experience.streaks import shows_change
@@ -25,7 +25,6 @@ from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.operators.covering import make_way
 from xcs_core.engine.operators.judging import check_rule, has_moved, miss
 from xcs_core.engine.rng import happens
-from xcs_core.rules import Origin
 
 _ROWS_FOR_EVERY_GA = 512
 
@@ -147,7 +146,7 @@ def _replay_row(population: ClassifierSet, row: int) -> None:
 @inlined
 def _specify(population: ClassifierSet, action: int, target: float) -> None:
     """Add a rule for this message alone. As the only accurate one in its set, it has all the fitness."""
-    draft = start_draft(population, Origin.SPECIFY, action)
+    draft = start_draft(population, BY_SPECIFY, action)
     draft.prediction, draft.error, draft.experience = target, 0.0, 1
     draft.fitness = draft.action_set_size = 1.0
     for word in words(population):

@@ -9,9 +9,11 @@ from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
+from numba.core.typed_passes import NativeLowering
 
 from xcs_core.engine.jit import cache_folder
 from xcs_core.engine.jit.caching import DiskCache
+from xcs_core.engine.jit.lowering import PlainLowering
 from xcs_core.support.digests import code_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -58,6 +60,14 @@ class _InnerLibrary(_Library):
 
 
 class _Compiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [
+            (PlainLowering if each is NativeLowering else each, why) for each, why in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
     def compile_extra(self, function: Any) -> Any:
         state = self.state
         inner = state.flags.no_compile = state.flags.no_cpython_wrapper

@@ -51,7 +51,7 @@ def _choose_for_deletion(population: ClassifierSet) -> int:
     if not (population.settings.fitness_deletion | population.settings.own_deletion_vote):
         return draw(roulette, population.blocks, uniform(rng))
     mean_fitness = population.fitness_sum / population.microclassifiers
-    if not 0 < mean_fitness <= population.fitness_bound <= mean_fitness * MARGIN**2:
+    if not 0 < mean_fitness <= population.fitness_bound <= mean_fitness * (MARGIN * MARGIN):
         _renew_all_weights(population)
         mean_fitness = population.fitness_sum / population.microclassifiers
     if population.settings.own_deletion_vote:

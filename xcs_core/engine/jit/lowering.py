@@ -1,0 +1,78 @@
+"""Plain instructions for the engine's indexes, slices and ranges.
+
+A negative index does not count from the end: it is out of bounds. Allowing for one, numba's own code
+spends a sixth of the engine's instructions.
+"""
+
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
+
+
+def _unsigned(kind: Any) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return types.BaseTuple.from_types([_unsigned(each) for each in kind])
+    return types.uint64 if isinstance(kind, types.Integer) else kind
+
+
+def _with_unsigned_index(signature: Any) -> Any:
+    array, index, *value = signature.args
+    return signature.replace(args=(array, _unsigned(index), *value)) if _is_array(array) else signature
+
+
+def _is_array(kind: Any) -> bool:
+    return isinstance(kind, types.Array) and kind.layout == "C"
+
+
+class _Lower(Lower):  # type: ignore[misc]
+    def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
+        if _is_array(result) and result.ndim == 1 and signature.args == (result, types.slice2_type):
+            return self._slice(array, index)
+        return super().lower_getitem(result, expression, array, index, _with_unsigned_index(signature))
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> Any:
+        return super().lower_setitem(array, index, value, _with_unsigned_index(signature))
+
+    def lower_expr(self, result: Any, expression: Any) -> Any:
+        if expression.op in ("getiter", "iternext"):
+            kind = self.typeof(expression.value.name)
+            if kind == types.range_state64_type:
+                return self._begin_range(self._parts(expression.value))
+            if kind == types.range_iter64_type:
+                return self._next_in_range(self._parts(expression.value), result)
+        return super().lower_expr(result, expression)
+
+    def _parts(self, variable: Any) -> Any:
+        return self.context.make_helper(self.builder, self.typeof(variable.name), self.loadvar(variable.name))
+
+    def _slice(self, array: Any, index: Any) -> Any:
+        """Its start must not lie beyond its stop, or beyond the array's end."""
+        builder, view, bounds = self.builder, self._parts(array), self._parts(index)
+        stop = builder.select(builder.icmp_unsigned("<", bounds.stop, view.nitems), bounds.stop, view.nitems)
+        view.data, view.nitems = builder.gep(view.data, [bounds.start]), builder.sub(stop, bounds.start)
+        view.shape = cgutils.pack_array(builder, [view.nitems])
+        return view._getvalue()
+
+    def _begin_range(self, numbers: Any) -> Any:
+        iterator = self.context.make_helper(self.builder, types.range_iter64_type)
+        iterator.iter = cgutils.alloca_once_value(self.builder, numbers.start)
+        iterator.stop, iterator.step = numbers.stop, numbers.step
+        return iterator._getvalue()
+
+    def _next_in_range(self, iterator: Any, result: Any) -> Any:
+        builder, pair = self.builder, self.context.make_helper(self.builder, result)
+        pair.first = number = builder.load(iterator.iter)
+        below, above = (builder.icmp_signed(sign, number, iterator.stop) for sign in "<>")
+        pair.second = builder.select(builder.icmp_signed(">", iterator.step, number.type(0)), below, above)
+        builder.store(builder.add(number, iterator.step, flags=["nsw"]), iterator.iter)
+        return pair._getvalue()
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class PlainLowering(NativeLowering):  # type: ignore[misc]
+    _name = "xcs_plain_lowering"
+    lowering_class = _Lower

@@ -1,4 +1,4 @@
-"""The real workbench on a real pseudo-terminal, with a record of every byte that it sends."""
+"""Whole commands, and the real workbench on a pseudo-terminal with a record of every byte that it sends."""
 
 import fcntl
 import os
@@ -16,6 +16,21 @@ from time import monotonic
 import pyte
 
 ROOT = Path(__file__).parent.parent
+
+
+def command_usage(command: str, folder: Path) -> tuple[float, int]:
+    """The CPU seconds that `xcsw COMMAND` takes, and the most megabytes that it holds."""
+    line, environment = (
+        [sys.executable, "-m", "tui", *command.split()],
+        os.environ | {"PYTHONPATH": str(ROOT)},
+    )
+    quiet = subprocess.DEVNULL
+    _, status, used = os.wait4(
+        subprocess.Popen(line, cwd=folder, env=environment, stdout=quiet, stderr=quiet).pid, 0
+    )
+    if status:
+        raise subprocess.CalledProcessError(status, line)
+    return used.ru_utime + used.ru_stime, used.ru_maxrss // 1024
 
 
 class Display:

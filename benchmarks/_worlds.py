@@ -79,3 +79,16 @@ def chancy_tangle(seed: int) -> World:
         edges.append(replace(edge, probability=1 - astray))
         edges += [replace(edge, target=other, probability=astray / len(others)) for other in others]
     return replace(world, name=f"chancy tangle {seed}", edges=tuple(edges))
+
+
+def random_maze(side: int, seed: int) -> str:
+    """A walled maze as text. A quarter of its cells are walls, as is any that cannot reach the food."""
+    chance, cells = Random(seed), range(1, side + 1)
+    free = {(x, y) for x in cells for y in cells if chance.random() > 0.25}
+    food, reached = max(free), set[tuple[int, int]]()
+    edge = {food}
+    while edge:
+        reached |= edge
+        edge = {(x + dx, y + dy) for x, y in edge for dx in (-1, 0, 1) for dy in (-1, 0, 1)} & free - reached
+    marks = dict.fromkeys(reached, ".") | {food: "F"}
+    return "\n".join("".join(marks.get((x, y), "O") for x in range(side + 2)) for y in range(side + 2))

@@ -1,13 +1,11 @@
 """Whole commands on worlds near the stated limits: their CPU time, and the most memory that they hold."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from benchmarks._terminal import command_usage
 from benchmarks.figures import Figure
 from worlds import Edge, State, World, save_world
 from worlds.model import binary, bits_for
@@ -46,17 +44,11 @@ def _random_world(size: int) -> World:
 
 
 def measure() -> Iterator[Figure]:
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "4x2400.txt").write_text(_room(4, 2400))
         (folder / "200x200.txt").write_text(_room(200, 200))
         save_world(_random_world(30_000), folder / "random30000.json")
         for command in COMMANDS:
-            line = [sys.executable, "-m", "tui", *command.split()]
-            child = subprocess.Popen(line, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
-            _, status, used = os.wait4(child.pid, 0)
-            if status:
-                raise subprocess.CalledProcessError(status, line)
-            note = f"{used.ru_maxrss // 1024:,} MB"
-            yield Figure(f"xcsw {command}", used.ru_utime + used.ru_stime, "CPU s", "20 s, 1 GB", note)
+            seconds, megabytes = command_usage(command, folder)
+            yield Figure(f"xcsw {command}", seconds, "CPU s", "20 s, 1 GB", f"{megabytes:,} MB")

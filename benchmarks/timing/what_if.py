@@ -1,14 +1,13 @@
 """Ancestry, edits and going back. Times are of the processor."""
 
 import gc
-import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from msgspec.structs import replace
 
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, cpu_seconds
 from xcs_core import Run, Timeline
 from xcs_core.studies.continuations import what_if_removed
 
@@ -19,18 +18,12 @@ TRACED = (
 )
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    began = time.process_time()
-    work()
-    return time.process_time() - began
-
-
 def _ancestry() -> Iterator[Figure]:
     for world, preset, trials in TRACED:
         run = Run(world, preset)
-        learning = _seconds(partial(run.run, trials))
+        learning = cpu_seconds(partial(run.run, trials))
         ask = partial(run.ancestors, int(run.rules().column("id").max()))
-        first, again = _seconds(ask), _seconds(ask)
+        first, again = cpu_seconds(ask), cpu_seconds(ask)
         note = f"{first:.2g} s, and {1000 * again:.0f} ms to ask again"
         yield Figure(
             f"The first family tree of {world}, beside the run's own time", first / learning, "×", "", note
@@ -41,7 +34,7 @@ def _many_populations() -> Iterator[Figure]:
     timeline, waits = Timeline(Run("corridor:2000", agent="segmented")), []
     for steps in (1_300_000, 900_000, 1_700_000, 500_000, 1_100_000):
         timeline.advance(steps=steps)
-        waits.append(_seconds(timeline.back))
+        waits.append(cpu_seconds(timeline.back))
     yield Figure("The first step back, with 400 populations", max(waits), "s", "0.5", "slowest of 5")
 
     tracemalloc.start()
@@ -64,6 +57,6 @@ def measure() -> Iterator[Figure]:
     run = Run.load("example:collapsed")
     rule = max(run.rules(), key=lambda each: each.numerosity)
     yield Figure(
-        "Thirty continuations of 1,000 trials", _seconds(partial(what_if_removed, run, rule.id)), "s"
+        "Thirty continuations of 1,000 trials", cpu_seconds(partial(what_if_removed, run, rule.id)), "s"
     )
     yield from _many_populations()

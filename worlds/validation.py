@@ -11,6 +11,12 @@ from worlds.support.text import first_few
 
 def require_valid(world: World) -> None:
     """Raise an InputError that gives the first fault's place, as a world file would have it."""
+    if not vars(world).get("_is_valid"):  # A world never changes, and a run asks several times.
+        _require_valid(world)
+        vars(world)["_is_valid"] = True
+
+
+def _require_valid(world: World) -> None:
     if world.actions < 1:
         raise InputError(f'"actions" is {world.actions}. It is the number of actions, at least 1.')
     limits.require_size(len(world.states), world.actions, world.bits)

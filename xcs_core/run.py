@@ -27,6 +27,7 @@ from xcs_core.discovery.records import Discovery
 from xcs_core.discovery.reviewing import begin_again
 from xcs_core.editing.edits import MadeEdit, Past, Reconfigure
 from xcs_core.engine.agent.stepping import advance
+from xcs_core.engine.storing import grow_crowded
 from xcs_core.evaluation.evaluator import RegretLog
 from xcs_core.evaluation.regrets import (
     next_round_trial,
@@ -220,6 +221,8 @@ class Run(EditableRun, ReviewedRun):
         try:
             if self.engine.clock.review_due and not self.engine.depth and not self.engine.clock.frozen:
                 self._review_samples()
+            if self.engine.clock.crowded:
+                grow_crowded(self.engine)
             advance(self.engine)
         finally:
             spent = time.thread_time() - began

@@ -19,7 +19,7 @@ from worlds.checks import require_runnable
 from worlds.model import World, bits_for
 from worlds.segments.checks import require_segments
 from worlds.segments.handover import Handover
-from worlds.segments.tasks import Task, Transition, moves_within
+from worlds.segments.tasks import Moves, Task, Transition, moves_within
 from worlds.segments.terms import Terms, Territory
 from worlds.solving.payoffs import USUAL_DISCOUNT, solve
 from worlds.support import limits
@@ -85,7 +85,7 @@ def segmented(
     """
     handover = _handover(world, in_order=True)
     task = partial(
-        Task, world, internal_reward=internal_reward, paid=keep_world_reward, discount=discount, solved={}
+        Task, world, internal_reward=internal_reward, paid=keep_world_reward, discount=discount, shapes={}
     )
     tasks = [
         task(f"segment {number}", *_holding(world, held), subgoals[-1:], 0)
@@ -105,7 +105,7 @@ def feudal(
     """
     handover = _handover(world, in_order=False)
     sizes = level_sizes(len(handover.held), levels)
-    task = partial(Task, world, internal_reward=internal_reward, paid=False, discount=discount, solved={})
+    task = partial(Task, world, internal_reward=internal_reward, paid=False, discount=discount, shapes={})
     segments = [
         task(f"segment {number}", *_holding(world, held), subgoals, bits_for(len(subgoals)))
         for number, held, subgoals in zip(count(1), handover.held, handover.subgoals)
@@ -150,7 +150,13 @@ def _handover(world: World, in_order: bool) -> Handover:
 def _member(task: Task, level: int, entries: Iterable[int]) -> MemberPlan:
     states = np.array(task.states, np.int64)
     return MemberPlan(
-        task.name, level, states, tuple(task.subgoals), task.goal_bits, task.options, task.problem(entries)
+        task.name,
+        level,
+        states,
+        tuple(task.subgoals),
+        task.goal_bits,
+        task.options,
+        task.problem(set(entries)),
     )
 
 
@@ -177,27 +183,29 @@ def _exits(world: World, team: list[Task], holders: Counter[int]) -> list[int]:
     ] or subgoals[-1:]
 
 
-def _holding(world: World, held: set[int]) -> tuple[list[int], Callable[[], dict[int, list[Transition]]]]:
+def _holding(world: World, held: set[int]) -> tuple[list[int], Callable[[], Moves]]:
     states = sorted(held)
     return states, partial(moves_within, world, states)
 
 
-def _manager_moves(states: list[int], team: list[Task]) -> dict[int, list[Transition]]:
+def _manager_moves(states: list[int], team: list[Task]) -> Moves:
     """Each action calls a member for one of its subgoals. One that cannot be carried out counts as null."""
-    moves: dict[int, list[Transition]] = {at: [] for at in states}
+    columns = {state: column for column, state in enumerate(states)}
+    moves: list[list[Transition]] = [[] for _ in states]
     calls = ((child, row) for child in team for row in range(child.rows))
     for action, (child, row) in enumerate(calls):
-        for state, (ends, reward, steps) in child.option_models[row].items():
-            if child.subgoals[row] in ends:
-                moves[state] += [
-                    Transition(action, end, chance, reward, steps) for end, chance in ends.items()
+        for state in child.states:
+            if (model := child.option_model(row, state)) and child.subgoals[row] in model.ends:
+                moves[columns[state]] += [
+                    Transition(action, columns[end], chance, model.reward, model.steps)
+                    for end, chance in model.ends.items()
                 ]
-    return moves
+    return tuple(map(tuple, moves))
 
 
 def _feudal_steps(top: Task) -> float:
-    starts, models = top.world.dynamics.starts.tolist(), top.option_models[0]
-    return fmean(models[start].steps if start in models else math.inf for start in starts)
+    models = (top.option_model(0, start) for start in top.world.dynamics.starts.tolist())
+    return fmean(model.steps if model else math.inf for model in models)
 
 
 def _segmented_steps(handover: Handover, tasks: list[Task]) -> float:
@@ -210,7 +218,7 @@ def _segmented_steps(handover: Handover, tasks: list[Task]) -> float:
             else remaining.get((handover.taker(wanted, number), wanted), math.inf)
         )
         for entry in handover.entries[number]:
-            if model := task.option_models[0].get(entry):
+            if model := task.option_model(0, entry):
                 remaining[number, entry] = model.steps + (
                     model.ends[wanted] * onward if wanted in model.ends else 0
                 )

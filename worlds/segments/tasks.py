@@ -1,14 +1,15 @@
 """One member's task in a hierarchy: its problem as a world, and the outcome of sending it to a subgoal."""
 
 import math
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import structs
 from numpy.typing import NDArray
 
 from worlds.model import Edge, State, World, binary
@@ -17,15 +18,20 @@ from worlds.support import limits
 from worlds.support.errors import InputError
 from worlds.support.graph import distances
 
+_ALONE = [(action,) for action in range(limits.ACTIONS)]  # an edge's actions, shared to save memory
+
 
 class Transition(NamedTuple):
     """One outcome of an action: a move in the world or, for a manager, a subordinate's whole run."""
 
     action: int
-    target: int  # a state of the world
+    target: int  # a place among the task's states
     probability: float
     reward: float  # from the world's edges on the way, without any terminal's
     steps: float = 1.0  # in the world
+
+
+Moves = tuple[tuple[Transition, ...], ...]  # from each of a task's states
 
 
 class OptionModel(NamedTuple):
@@ -44,22 +50,73 @@ class _Outcomes(NamedTuple):
     steps: list[float]
 
 
-def moves_within(world: World, states: list[int]) -> dict[int, list[Transition]]:
+def moves_within(world: World, states: list[int]) -> Moves:
     """The world's moves from these states. One that would leave them is blocked, and unpaid."""
-    dynamics, held = world.dynamics, set(states)
-    moves: dict[int, list[Transition]] = {}
-    for state in states:
-        rows = slice(dynamics.first[state * world.actions], dynamics.first[(state + 1) * world.actions])
-        columns = (dynamics.pair, dynamics.target, dynamics.probability, dynamics.reward)
-        moves[state] = [
-            Transition(pair % world.actions, target, chance, reward - world.states[target].reward)
-            if target in held
-            else Transition(pair % world.actions, state, chance, 0.0)
-            for pair, target, chance, reward in zip(
-                *(column[rows].tolist() for column in columns), strict=True
-            )
-        ]
-    return moves
+    dynamics, actions = world.dynamics, world.actions
+    columns = {state: column for column, state in enumerate(states)}
+    # Memory views give plain numbers, and far more quickly than arrays do.
+    first, pair, target = dynamics.first.data, dynamics.pair.data, dynamics.target.data
+    chance, reward = dynamics.probability.data, dynamics.reward.data
+
+    def move(row: int, column: int) -> Transition:
+        if (state := target[row]) not in columns:
+            return Transition(pair[row] % actions, column, chance[row], 0.0)
+        earned = reward[row] - world.states[state].reward
+        return Transition(pair[row] % actions, columns[state], chance[row], earned)
+
+    return tuple(
+        tuple([move(row, column) for row in range(first[state * actions], first[(state + 1) * actions])])
+        for state, column in columns.items()
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Shape:
+    """What tasks share if they differ only in names and messages, as a long world's segments mostly do."""
+
+    moves: Moves
+    draft: World  # the first one's problem, with no starts: they are known only once the levels above it are
+    discount: float
+    _first_problems: dict[tuple[int, ...], World] = field(default_factory=dict)  # by their starts
+
+    def share_with(self, problem: World, starts: tuple[int, ...]) -> None:
+        """Spare the problem from working out what follows from its moves and starts alone."""
+        first = self._first_problems.setdefault(starts, problem)
+        if first is problem:
+            vars(problem)["dynamics"] = replace(self.draft.dynamics, starts=np.array(starts, np.int64))
+        else:
+            vars(problem).update({name: getattr(first, name) for name in ("dynamics", "from_start", "live")})
+
+    @cached_property
+    def outcomes(self) -> _Outcomes:
+        draft, moves, earned = self.draft, self._amounts("steps", idle=1.0), self._amounts("reward", idle=0.0)
+        costs, policy = best_totals(draft, solve(draft, self.discount).optimal, -moves)
+        rewards = best_totals(draft, policy, earned)[0] if earned.any() else np.zeros(len(costs))
+        return _Outcomes(self._ends(policy), rewards.tolist(), (-costs).tolist())
+
+    def _amounts(self, name: str, idle: float) -> NDArray[np.float64]:
+        """For each outcome of the problem, its action's mean of this field of `Transition`."""
+        means = np.zeros((len(self.moves), self.draft.actions))
+        taken = np.zeros(means.shape, np.bool_)
+        for column, moves in enumerate(self.moves):
+            for move in moves:
+                means[column, move.action] += move.probability * getattr(move, name)
+                taken[column, move.action] = True
+        rows = len(self.draft.states) // len(self.moves)
+        return np.tile(np.where(taken, means, idle).ravel(), rows)[self.draft.dynamics.pair]
+
+    def _ends(self, policy: NDArray[np.bool_]) -> dict[int, dict[int, float]]:
+        draft, dynamics = self.draft, self.draft.dynamics
+        sources = sources_under(draft, policy)
+        basins = {end: distances(sources, [end]) for end in dynamics.terminals}
+        rivals = Counter(at for basin in basins.values() for at in basin)
+        ends: dict[int, dict[int, float]] = defaultdict(dict)
+        for end, basin in basins.items():
+            shared = any(rivals[at] > 1 for at in basin)
+            chances = best_totals(draft, policy, (dynamics.target == end) * 1.0)[0] if shared else None
+            for at in basin:
+                ends[at][end] = 1.0 if chances is None else float(chances[at])
+        return ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +126,7 @@ class Task:
     world: World
     name: str
     states: list[int]  # those that it holds, in order
-    find_moves: Callable[[], dict[int, list[Transition]]]  # from each of them
+    find_moves: Callable[[], Moves]
     subgoals: list[int]
     goal_bits: int
     internal_reward: float
@@ -77,7 +134,7 @@ class Task:
     discount: float
     options: tuple[tuple[int, int], ...] = ()  # a manager's actions
     option_names: tuple[str, ...] = ()
-    solved: dict[bytes, _Outcomes] = field(default_factory=dict)  # shared by the tasks of one hierarchy
+    shapes: dict[Hashable, _Shape] = field(default_factory=dict)  # shared by the tasks of one hierarchy
 
     def __post_init__(self) -> None:
         """Its size is checked here, so that a hierarchy past the limits is refused before any is solved."""
@@ -99,108 +156,76 @@ class Task:
     def actions(self) -> int:
         return len(self.options) or self.world.actions
 
-    @cached_property
-    def moves(self) -> dict[int, list[Transition]]:
-        return self.find_moves()
-
-    @cached_property
-    def column(self) -> dict[int, int]:
-        return {state: column for column, state in enumerate(self.states)}
-
     @property
     def rows(self) -> int:
         return max(1, len(self.subgoals))
 
     @cached_property
-    def _draft(self) -> World:
-        """The problem with no starts: they are known only once the levels above it are."""
+    def _shape(self) -> _Shape:
+        moves, world = self.find_moves(), self.world
+        ends = tuple([(world.states[at].terminal, world.states[at].reward) for at in self.states])
+        goals = tuple([bisect_left(self.states, goal) for goal in self.subgoals])
+        key = moves, ends, goals, len(self.options), self.paid
+        if (shape := self.shapes.get(key)) is None:
+            states = self._situations(starts=())
+            draft = self._world(states, self._edges(states, moves))
+            shape = self.shapes[key] = _Shape(moves, draft, self.discount)
+        return shape
+
+    def _world(self, states: tuple[State, ...], edges: tuple[Edge, ...]) -> World:
         world, manages = self.world, bool(self.options)
-        states: list[State] = []
-        edges: list[Edge] = []
-        for row in range(self.rows):
-            situations = {state: self._situation(row, state) for state in self.states}
-            states += situations.values()
-            edges += [
-                Edge(here.id, situations[target].id, (action,), reward * self.paid, chance)
-                for state, here in situations.items()
-                if not here.terminal
-                for action, target, chance, reward, _ in self.moves[state]
-            ]
         return World(
             self.name,
             self.actions,
-            tuple(states),
-            tuple(edges),
+            states,
+            edges,
             slip=0.0 if manages else world.slip,
             reward_noise=world.reward_noise * self.paid,
             action_names=self.option_names if manages else world.action_names,
         )
 
-    def _situation(self, row: int, place: int) -> State:
+    def _edges(self, states: tuple[State, ...], moves: Moves) -> tuple[Edge, ...]:
+        return tuple(
+            Edge(here.id, states[first + target].id, _ALONE[action], reward if self.paid else 0.0, chance)
+            for first in range(0, len(states), len(moves))
+            for here, leaving in zip(states[first : first + len(moves)], moves, strict=True)
+            if not here.terminal
+            for action, target, chance, reward, _ in leaving
+        )
+
+    def _situations(self, starts: Container[int]) -> tuple[State, ...]:
+        numbered = enumerate(product(range(self.rows), self.states))
+        return tuple([self._situation(row, place, number in starts) for number, (row, place) in numbered])
+
+    def _situation(self, row: int, place: int, start: bool) -> State:
         state, wanted = self.world.states[place], bool(self.subgoals) and self.subgoals[row] == place
-        reward = state.reward if self.paid and state.terminal else self.internal_reward * wanted
+        reward = state.reward if self.paid and state.terminal else self.internal_reward if wanted else 0.0
         message = state.message + binary(row, self.goal_bits) if self.goal_bits else state.message
-        if self.rows == 1:
-            return State(state.id, message, False, state.terminal or wanted, reward, state.position)
+        if len(self.subgoals) <= 1:
+            return State(state.id, message, start, state.terminal or wanted, reward, state.position)
         name = f"{state.id}→{self.world.states[self.subgoals[row]].id}"
         repeats = self.subgoals[:row].count(self.subgoals[row])
-        return State(name + "*" * repeats, message, False, state.terminal or wanted, reward)
+        return State(name + "*" * repeats, message, start, state.terminal or wanted, reward)
 
-    def problem(self, entries: Iterable[int]) -> World:
+    def problem(self, entries: Container[int]) -> World:
         """The task as a world that starts in these states or, given none, in any."""
-        draft, columns = self._draft, {self.column[state] for state in entries if state in self.column}
-        acting = np.flatnonzero(~draft.dynamics.terminal).tolist()
-        starts = {at for at in acting if at % len(self.states) in columns} or set(acting)
-        states = (
-            structs.replace(one, start=True) if at in starts else one for at, one in enumerate(draft.states)
-        )
-        problem = structs.replace(draft, states=tuple(states))
-        # Only the starts differ, so the table of moves need not be built again.
-        vars(problem)["dynamics"] = replace(draft.dynamics, starts=np.array(sorted(starts), np.int64))
+        shape, width = self._shape, len(self.states)
+        acting = [at for at, state in enumerate(shape.draft.states) if not state.terminal]
+        starts = tuple([at for at in acting if self.states[at % width] in entries] or acting)
+        states = self._situations(set(starts))
+        edges = shape.draft.edges if shape.draft.name == self.name else self._edges(states, shape.moves)
+        shape.share_with(problem := self._world(states, edges), starts)
         return problem
 
-    @cached_property
-    def option_models(self) -> list[dict[int, OptionModel]]:
-        """For each row, the outcome of optimal play from each state where it comes to an end."""
-        draft, width = self._draft, len(self.states)
-        moves, earned = self._amounts("steps", idle=1.0), self._amounts("reward", idle=0.0)
-        key = b"".join(
-            [draft.dynamics.contents(), moves.tobytes(), earned.tobytes(), bytes([bool(draft.slip)])]
-        )
-        if key not in self.solved:
-            costs, policy = best_totals(draft, solve(draft, self.discount).optimal, -moves)
-            rewards = best_totals(draft, policy, earned)[0] if earned.any() else np.zeros(len(costs))
-            self.solved[key] = _Outcomes(self._ends(policy), rewards.tolist(), (-costs).tolist())
-        outcomes = self.solved[key]
-        models: list[dict[int, OptionModel]] = [{} for _ in range(self.rows)]
-        for at, ends in outcomes.ends.items():
-            if math.isfinite(outcomes.steps[at]) and not draft.states[at].terminal:
-                models[at // width][self.states[at % width]] = OptionModel(
-                    {self.states[end % width]: chance for end, chance in ends.items()},
-                    outcomes.rewards[at],
-                    round(outcomes.steps[at], 9),
-                )
-        return models
-
-    def _amounts(self, name: str, idle: float) -> NDArray[np.float64]:
-        """For each outcome of the problem, its action's mean of this field of `Transition`."""
-        means = np.zeros((len(self.states), self._draft.actions))
-        taken = np.zeros(means.shape, np.bool_)
-        for column, moves in enumerate(self.moves.values()):
-            for move in moves:
-                means[column, move.action] += move.probability * getattr(move, name)
-                taken[column, move.action] = True
-        return np.tile(np.where(taken, means, idle).ravel(), self.rows)[self._draft.dynamics.pair]
-
-    def _ends(self, policy: NDArray[np.bool_]) -> dict[int, dict[int, float]]:
-        draft, dynamics = self._draft, self._draft.dynamics
-        sources = sources_under(draft, policy)
-        basins = {end: distances(sources, [end]) for end in dynamics.terminals}
-        rivals = Counter(at for basin in basins.values() for at in basin)
-        ends: dict[int, dict[int, float]] = defaultdict(dict)
-        for end, basin in basins.items():
-            shared = any(rivals[at] > 1 for at in basin)
-            chances = best_totals(draft, policy, (dynamics.target == end) * 1.0)[0] if shared else None
-            for at in basin:
-                ends[at][end] = 1.0 if chances is None else float(chances[at])
-        return ends
+    def option_model(self, row: int, state: int) -> OptionModel | None:
+        """The outcome of optimal play from one of its states; None if it has ended, or may never end."""
+        shape, width = self._shape, len(self.states)
+        outcomes, at = shape.outcomes, row * width + bisect_left(self.states, state)
+        if (
+            at not in outcomes.ends
+            or not math.isfinite(outcomes.steps[at])
+            or shape.draft.states[at].terminal
+        ):
+            return None
+        ends = {self.states[end % width]: chance for end, chance in outcomes.ends[at].items()}
+        return OptionModel(ends, outcomes.rewards[at], round(outcomes.steps[at], 9))

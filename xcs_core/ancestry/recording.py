@@ -7,7 +7,7 @@ from xcs_core.ancestry.register import Fate, Register
 from xcs_core.engine.agent.state import Agent
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.codes import EventKind, Role
-from xcs_core.engine.storing import read_rules
+from xcs_core.engine.storing import most_slots, read_rules
 from xcs_core.rules import Rules
 
 MEMORY = 32 * 2**20  # bytes for the dead, of all the populations
@@ -35,7 +35,7 @@ class Recorder:
             self._registers = {new.population: self._registers[old.population] for old, new in pairs}
         self._agent, observer = agent, agent.observer
         if not observer.recording:
-            room = 2 * _NOTES + 4 * max(member.population.draft for member in agent.members)
+            room = 2 * _NOTES + 4 * max(most_slots(member.population) for member in agent.members)
             observer.make_room(room, 0)
             observer.set(recording=_NOTES, moments=np.zeros((room, 4), np.int64))
         self._read(Fate.EDITED, agent.clock.time, agent.clock.trials // 2)

@@ -73,6 +73,7 @@ def memory_of(agent: Agent) -> StructMemory:
 def copy_agent(agent: Agent, twin: Agent) -> None:
     """The twin must be new, and have the same world, parameters and members."""
     for ours, theirs in zip(agent.members, twin.members, strict=True):
+        theirs.population.grows = ours.population.grows
         make_room(theirs.population, ours.population.size_limit, ours.population.draft - 1)
     for part, copy in zip(agent.parts(), twin.parts(), strict=True):
         if part is not agent.observer:

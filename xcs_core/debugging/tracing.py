@@ -9,6 +9,7 @@ from worlds.solving import tiny
 from xcs_core.debugging.step import Call, Step, Trace
 from xcs_core.debugging.tallied import tallied_outcomes, tallied_step
 from xcs_core.engine.agent.state import NONE, Agent, Member
+from xcs_core.engine.storing import most_slots
 from xcs_core.support.interrupts import uninterrupted
 
 
@@ -62,7 +63,7 @@ class Tracer:
     def _make_room(self) -> None:
         """For [M], [A], covering, and each update's rules before, after and as they are subsumed."""
         agent, populations = self._agent, [member.population for member in self._agent.members]
-        updates, slots = len(agent.stack) + 1, max(population.draft for population in populations)
+        updates, slots = len(agent.stack) + 1, max(map(most_slots, populations))
         with uninterrupted():
             agent.observer.make_room((2 + 4 * updates) * slots + 2**16, updates)
             self._members, self._bits = agent.members, [population.bits for population in populations]

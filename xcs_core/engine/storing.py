@@ -1,5 +1,6 @@
 """Making a population's arrays, putting rules in, and copying them out."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,21 +23,34 @@ from xcs_core.engine.classifiers.state import (
 from xcs_core.engine.experience.model import TalliedModel
 from xcs_core.engine.jit.functions import entry_point
 from xcs_core.engine.jit.lanes import LANES
-from xcs_core.engine.jit.structs import constant, line_aligned
+from xcs_core.engine.jit.structs import Floats, constant, empty, line_aligned
 from xcs_core.engine.operators.deletion import trim
 from xcs_core.engine.operators.update import LEAST_FITNESS
 from xcs_core.engine.settings import EngineSettings
 from xcs_core.rules import COLUMNS, Rules
 
 _NEWBORN = 4  # a GA's two children and two specified rules come before the deletions that make room
+# A step may cover each action, and update two action sets. Each update adds at most `_NEWBORN` rules.
+_MOST_IN_A_STEP = 4 * _NEWBORN  # beyond one for each action, with some to spare
+_GROWTH = 3
+_NEVER_CROWDED = 2**62
 _NO_MODEL = TalliedModel.partial()  # never changed, so all populations without tallies share it
 _NO_WORKSPACE = Workspace.partial()
 
 
 def new_population(
-    agent: Agent, number: int, bits: int, actions: int, size_limit: int, payoff_range: float
+    agent: Agent,
+    number: int,
+    bits: int,
+    actions: int,
+    size_limit: int,
+    payoff_range: float,
+    one_of_many: bool = False,
 ) -> ClassifierSet:
+    """One of many has room only for a few more rules than it holds, so its caller must `grow_crowded`."""
     settings, scale = agent.settings, Scale(payoff_range=payoff_range)
+    # With tallies or a user's own operators, one step can add any number of rules.
+    grows = one_of_many and not (settings.keeps_tallies or len(settings.own.addresses))
     population = ClassifierSet(
         settings=settings,
         rng=agent.rng,
@@ -45,21 +59,40 @@ def new_population(
         number=number,
         bits=bits,
         actions=actions,
+        grows=grows,
         scale=scale,
         model=_new_model(settings, bits, actions, size_limit),
         totals=EpisodeTotals(),
-        pinned=np.zeros(0, np.int64),
-        bans=np.zeros((0, 0), np.int64),
+        pinned=empty(np.int64),
+        bans=empty(np.int64, 2),
         discount=settings.discount,
         given_action=-1,
         message=np.zeros(words_for(bits), np.int64),
         row_starts=np.zeros(-(-bits // 4), np.int64),
-        matched=np.zeros(64, np.int64),
-        unmutated=constant(np.cumprod([1.0, *[1 - settings.mutation_rate] * (bits + 1), *[0.0] * LANES])),
-        **_empty_arrays(settings, scale, bits, actions, size_limit, 0),
+        unmutated=_unmutated(settings.mutation_rate, bits),
+        **_empty_arrays(settings, scale, bits, actions, size_limit, _room_for(0, actions, size_limit), grows),
     )
     population.match_set.judged = settings.replay > 0
     return population
+
+
+@lru_cache
+def _unmutated(rate: float, bits: int) -> Floats:
+    return constant(np.cumprod([1.0, *[1 - rate] * (bits + 1), *[0.0] * LANES]))
+
+
+def _most_rules(actions: int, size_limit: int) -> int:
+    return size_limit + max(actions, _NEWBORN)
+
+
+def _room_for(rules: int, actions: int, size_limit: int) -> int:
+    """Slots for so many rules, and for the next steps'."""
+    return min(rules + 2 * (actions + _MOST_IN_A_STEP), _most_rules(actions, size_limit))
+
+
+def most_slots(population: ClassifierSet) -> int:
+    """That it may come to have."""
+    return max(population.draft, population.size_limit + spare_slots(population.actions))
 
 
 def spare_slots(actions: int) -> int:
@@ -75,13 +108,23 @@ def _new_model(settings: EngineSettings, bits: int, actions: int, size_limit: in
 
 
 def _empty_arrays(
-    settings: EngineSettings, scale: Scale, bits: int, actions: int, size_limit: int, least_slots: int
+    settings: EngineSettings,
+    scale: Scale,
+    bits: int,
+    actions: int,
+    size_limit: int,
+    least_slots: int,
+    grows: bool,
 ) -> dict[str, Any]:
-    blocks = max(size_limit + max(actions, _NEWBORN), least_slots) // 64 + 1
+    most_rules = _most_rules(actions, size_limit)
+    blocks = max(0 if grows else most_rules, least_slots) // 64 + 1
     slots, words = 64 * blocks, words_for(bits)
     rules = line_aligned(slots + 1, COLUMNS)
     rows, padded = 16 * -(-bits // 4), LANES * -(-blocks // LANES)
-    accepts = line_aligned(rows * padded, np.dtype(np.int64)).reshape(rows, padded)
+    if grows and blocks < LANES:  # Lanes that run on into the next rows are of no occupied slot.
+        accepts = np.empty((rows + LANES - 1, blocks), np.int64)
+    else:
+        accepts = line_aligned(rows * padded, np.dtype(np.int64)).reshape(rows, padded)
     accepts[:] = -1  # an unused slot's condition is all #
     return {
         "size_limit": size_limit,
@@ -89,11 +132,13 @@ def _empty_arrays(
         "fixed": np.zeros((slots + 1, words), np.int64),
         "ones": np.zeros((slots + 1, words), np.int64),
         "draft": slots,
-        "targets": np.zeros(slots + 2 if settings.average_chance else 0, TARGET_RECORD),
+        "crowded_above": _NEVER_CROWDED if slots > most_rules else slots - actions - _MOST_IN_A_STEP,
+        "targets": np.zeros(slots + 2, TARGET_RECORD) if settings.average_chance else empty(TARGET_RECORD),
         "match_set": MatchSet.of(settings, scale, constant(rules), slots + BURST, actions),
         "action_set": ActionSet(slots=np.zeros(slots + 1, np.uint32), message=np.zeros(words, np.int64)),
         "occupied": np.zeros(padded, np.int64),
         "accepts": accepts,
+        "matched": np.zeros(min(padded, 64), np.int64),
         "chains": np.full(1 << slots.bit_length(), NO_SLOT, np.int64),
         "chains_in_use": 64,
         "next_in_chain": np.zeros(slots, np.int64),
@@ -108,8 +153,32 @@ def _empty_arrays(
 def make_room(population: ClassifierSet, size_limit: int, least_slots: int) -> None:
     """Empty the population, and size its arrays anew."""
     p, judged = population, population.match_set.judged
-    p.set(**_empty_arrays(p.settings, p.scale, p.bits, p.actions, size_limit, least_slots))
+    p.set(**_empty_arrays(p.settings, p.scale, p.bits, p.actions, size_limit, least_slots, p.grows))
     p.match_set.judged = judged
+
+
+def grow_crowded(agent: Agent) -> None:
+    """Those that will soon be crowded grow too, since the search takes long among thousands."""
+    for member in agent.members:
+        if 3 * member.population.macroclassifiers > 2 * member.population.crowded_above:
+            _grow(member.population)
+    agent.clock.crowded = False
+
+
+def _grow(population: ClassifierSet) -> None:
+    """Copy each array into the front of a larger one."""
+    p, old_draft = population, population.draft
+    before = [part.mutable_arrays() for part in (p, p.match_set, p.action_set, p.roulette)]
+    before[0] = {name: array.copy() for name, array in before[0].items()}  # for the numbers, which are reset
+    make_room(p, p.size_limit, min(_GROWTH * old_draft - 1, _most_rules(p.actions, p.size_limit)))
+    sizes = {"draft": p.draft, "crowded_above": p.crowded_above}
+    for part, arrays in zip((p, p.match_set, p.action_set, p.roulette), before, strict=True):
+        for name, new in part.mutable_arrays().items():
+            front = tuple(map(slice, map(min, new.shape, arrays[name].shape)))
+            new[front] = arrays[name][front]
+    p.set(**sizes)
+    for by_slot in (p.rules, p.fixed, p.ones, p.targets):
+        by_slot[old_draft : old_draft + 1] = 0
 
 
 def write_rules(
@@ -123,7 +192,8 @@ def write_rules(
     if len(population.pinned):
         population.set(pinned=np.intersect1d(population.pinned, rules.column("id")))
         size_limit = max(size_limit, len(population.pinned) + population.actions)  # covering needs room
-    make_room(population, size_limit, int(slots.max(initial=0)) + 1)
+    room = _room_for(len(rules), population.actions, size_limit)
+    make_room(population, size_limit, max(int(slots.max(initial=0)) + 1, room))
     population.rules[slots] = rules.table
     population.rules["fitness"][slots] = np.maximum(rules.column("fitness"), LEAST_FITNESS)
     population.fixed[slots] = rules.conditions.fixed.view(np.int64)

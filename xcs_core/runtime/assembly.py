@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -16,7 +17,7 @@ from worlds.support.errors import InputError
 from xcs_core.engine.agent.state import NONE, Agent, Member, PolicyErrors, WorldArrays
 from xcs_core.engine.classifiers.observer import Observer
 from xcs_core.engine.classifiers.state import ClassifierSet, Clock
-from xcs_core.engine.jit.structs import IntTable, constant
+from xcs_core.engine.jit.structs import IntTable, constant, empty
 from xcs_core.engine.recording.histories import Watches
 from xcs_core.engine.recording.logs import Log
 from xcs_core.engine.rng import Rng, seeded_state
@@ -34,6 +35,7 @@ from xcs_core.runtime.tallied.surveying import new_survey
 RAW_TRIALS, OLDER_ROWS = 20_000, 2048
 RAW_EPISODES, OLDER_EPISODE_ROWS = 500, 256  # of each population in a hierarchy
 PATH_LENGTH = 64
+_NO_TERMS = member_terms(None)  # never changed, so all members of the paper's hierarchies share it
 
 
 def follow_memory(hierarchy: Hierarchy, agent: Agent, population: Population) -> Hierarchy:
@@ -130,7 +132,9 @@ def install(
         if before:
             population = _resized(before.population, number, size, payoff_range)
         else:
-            population = new_population(agent, number, problem.bits, problem.actions, size, payoff_range)
+            population = new_population(
+                agent, number, problem.bits, problem.actions, size, payoff_range, one_of_many=len(sizes) > 1
+            )
         moves = problem.dynamics.contents(), problem.slip
         solution = solutions[moves] = solutions.get(moves) or solve(problem, parameters.discount)
         if before and old_problem == problem:
@@ -160,7 +164,7 @@ def _resized(population: ClassifierSet, number: int, size: int, payoff_range: fl
 
 
 def _options(plan: MemberPlan) -> IntTable:
-    return constant(np.array(plan.options, np.int64).reshape(-1, 2))
+    return constant(plan.options, np.int64) if plan.options else empty(np.int64, 2)
 
 
 def _world_arrays(world: World, bits: int) -> WorldArrays:
@@ -188,10 +192,7 @@ def _member(
     world, plan = hierarchy.world, hierarchy.members[population.number]
     managed = bool(hierarchy.members[0].options)
     subordinate = managed and population.number > 0 and not plan.terms
-    goals = range(max(len(plan.subgoals), 1))
-    tails = [binary(goal, plan.goal_bits) if plan.goal_bits else "" for goal in goals]
-    subgoal_bits = Patterns.parse([tail.zfill(population.bits) for tail in tails], population.bits, "?").ones
-    live = world.reachable[plan.states] & ~world.dynamics.terminal[plan.states]
+    live = world.live[plan.states]
     if plan.terms:  # a jump must not take the agent to ground that it does not know
         live = (plan.terms.kinds == INSIDE) & bool(plan.subgoals)
     successor = handover.taker(plan.subgoals[-1], population.number) if handover else None
@@ -203,15 +204,21 @@ def _member(
         states=constant(plan.states, np.int64),
         teleport_states=constant(plan.states[live]),
         subgoals=constant(plan.subgoals, np.int64),
-        subgoal_bits=constant(subgoal_bits.view(np.int64)),
+        subgoal_bits=_subgoal_bits(max(len(plan.subgoals), 1), plan.goal_bits, population.bits),
         options=_options(plan),
         successor=NONE if successor is None else successor,
-        terms=member_terms(plan.terms),
+        terms=member_terms(plan.terms) if plan.terms else _NO_TERMS,
         goal_state=NONE,
-        log=Log.of(0, 0),
+        log=Log.of(RAW_EPISODES, OLDER_EPISODE_ROWS) if len(hierarchy.members) > 1 else Log.of(0, 0),
         watches=Watches.of(_fully_general_conditions(plan.problem), population.actions),
         policy_errors=_policy_errors(plan, solution),
     )
+
+
+@lru_cache
+def _subgoal_bits(subgoals: int, goal_bits: int, bits: int) -> IntTable:
+    tails = [binary(goal, goal_bits) if goal_bits else "" for goal in range(subgoals)]
+    return constant(Patterns.parse([tail.zfill(bits) for tail in tails], bits, "?").ones.view(np.int64))
 
 
 def _policy_errors(plan: MemberPlan, solution: Solution) -> PolicyErrors:

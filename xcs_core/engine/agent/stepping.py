@@ -29,7 +29,7 @@ def advance(agent: Agent) -> None:
         _step(agent)
         if agent.depth <= observer.depth and observer.hit == 0:
             observer.hit = HitKind.DEPTH.value
-        if observer.hit or observer.suspected or (clock.review_due and agent.depth == 0):
+        if observer.hit or observer.suspected or clock.crowded or (clock.review_due and agent.depth == 0):
             return
 
 

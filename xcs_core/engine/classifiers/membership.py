@@ -123,6 +123,8 @@ def index_rule(population: ClassifierSet, slot: int) -> None:
     population.match_set.specificity[slot] = specificity(population, slot)
     _add_to_chain(population, slot)
     population.macroclassifiers += 1
+    if population.macroclassifiers > population.crowded_above:
+        population.clock.crowded = True
     if population.chains_in_use < min(2 * population.macroclassifiers, len(population.chains)):
         _double_chains(population)
     population.microclassifiers += population.rules[slot].numerosity

@@ -42,6 +42,7 @@ class Clock(Struct):
     trials: int  # finished, explore and exploit alike
     exploring: bool
     review_due: bool  # a population's sample of steps is full, and Python looks at it after this trial
+    crowded: bool  # a population needs more slots before the next step
     frozen: Fixed[bool]  # nothing is learnt, and every trial is greedy
     forced: int  # one more than the action that the next decision must take, or 0
 
@@ -129,6 +130,8 @@ class ClassifierSet(Struct):
     fixed: IntTable  # the conditions, as in `Patterns`
     ones: IntTable
     draft: Fixed[int]  # a spare slot, where a new rule is built
+    grows: Fixed[bool]  # it may have fewer slots than N needs
+    crowded_above: Fixed[int]  # with more rules than this, the next step might not find slots enough
 
     macroclassifiers: int
     microclassifiers: int

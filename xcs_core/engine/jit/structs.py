@@ -5,11 +5,12 @@ structref counts references atomically at each field that is read. A `Struct` is
 its numbers, then the address and shape of each array. Python owns the memory, so nothing is counted.
 """
 
+import array
 import math
 import mmap
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -62,28 +63,35 @@ Slots: TypeAlias = Annotated[NDArray[np.uint32], Layout(np.uint32)]
 
 _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
 _WORD = ir.IntType(64)
+_assign = object.__setattr__  # past a struct's own guard
 
 
 def constant(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """An array that checkpoints do not copy: it never changes, or another field owns its memory."""
-    array = np.ascontiguousarray(values, dtype).view()
-    array.flags.writeable = False
-    return array
+    view = np.ascontiguousarray(values, dtype).view()
+    view.setflags(write=False)
+    return view
+
+
+@cache
+def empty(dtype: DTypeLike, ndim: int = 1) -> NDArray[Any]:
+    """An array with no items, which all may share."""
+    return np.zeros((0,) * ndim, dtype)
 
 
 def sparse_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """Zeros that take memory only where they are written. Thousands of populations leave most unwritten."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     # NumPy clears a small array by writing to it, and has the system's own zeros for a large one.
-    if not 2 * mmap.PAGESIZE <= size < 2**20:
+    if not 3 * mmap.PAGESIZE <= size < 2**20:
         return np.zeros(shape, dtype)
-    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
+    return np.ndarray(shape, dtype, mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
 
 
 def line_aligned(length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Zeros that begin on a cache line."""
     memory = sparse_zeros((length * dtype.itemsize + 64,), np.uint8)
-    return memory[-memory.ctypes.data % 64 :][: length * dtype.itemsize].view(dtype)
+    return np.ndarray(length, dtype, memory, -memory.ctypes.data % 64)
 
 
 class _StructType(types.Type):  # type: ignore[misc]
@@ -99,8 +107,9 @@ class _Field:
         self.offset, self.kind, self.is_number = offset, kind, kind in _NUMBERS
         self.fixed = note == "fixed" or not self.is_number
         self.layout = note if isinstance(note, Layout) else None
+        self.dtype = np.dtype(self.layout.dtype) if self.layout else None
         if self.layout:
-            self.type = types.Array(numba.from_dtype(np.dtype(self.layout.dtype)), self.layout.ndim, "C")
+            self.type = types.Array(numba.from_dtype(self.dtype), self.layout.ndim, "C")
         elif get_origin(kind) is tuple:
             self.type = types.CPointer(get_args(kind)[0]._numba_type_)
         else:
@@ -120,19 +129,19 @@ class StructMemory:
     """Some structs as they are linked now, with all that can change in them as one row of bytes."""
 
     def __init__(self, structs: Iterable["Struct"]) -> None:
-        self._links = [(struct, struct._links) for struct in structs]
+        self._links = [(struct, vars(struct)) for struct in structs]
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_links": self._links}  # the pieces are views, and would be of the wrong memory
 
     @property
     def is_current(self) -> bool:
-        return all(struct._links is links for struct, links in self._links)
+        return all(vars(struct) is links for struct, links in self._links)
 
     @cached_property
     def pieces(self) -> list[NDArray[np.uint8]]:
-        arrays = (array for struct, _ in self._links for array in struct.mutable_arrays().values())
-        return [array.reshape(-1).view(np.uint8) for array in arrays if array.size]
+        arrays = (each for struct, _ in self._links for each in struct.mutable_arrays().values())
+        return [each.reshape(-1).view(np.uint8) for each in arrays if each.size]
 
     @cached_property
     def size(self) -> int:
@@ -145,9 +154,9 @@ class StructMemory:
 
     def relink(self) -> None:
         for struct, links in self._links:
-            if struct._links is not links:
-                struct.set(**links)
-                vars(struct)["_links"] = links
+            if vars(struct) is not links:
+                struct.set(**{name: link for name, link in links.items() if name in struct._fields})
+                _assign(struct, "__dict__", links)
 
     def write(self, copy: NDArray[np.uint8]) -> None:
         self.relink()
@@ -159,15 +168,17 @@ class StructMemory:
 class Struct:
     """Subclasses annotate their fields: numbers (0 unless given), arrays, structs, and tuples of structs."""
 
+    # Its `__dict__` holds the fields that are not numbers. `set` replaces that, and never changes it.
+    __slots__ = ("__dict__", "_address", "_floats", "_ints", "_members")
     _fields: ClassVar[dict[str, _Field]]
     _numba_type_: ClassVar[Any]
     _numbers: ClassVar[int]
     _size: ClassVar[int]
-    _words: NDArray[np.int64]
-    _ints: Any
-    _floats: Any
+    _has_floats: ClassVar[bool]
+    _ints: Any  # the words
+    _floats: Any  # the same memory
     _address: int
-    _links: dict[str, Any]  # the fields that are not numbers; `set` replaces this, and never changes it
+    _members: Any  # the addresses of the structs in its tuple, of which it may have one
 
     def __init_subclass__(cls) -> None:
         hints = {
@@ -182,14 +193,17 @@ class Struct:
             if field.is_number:
                 setattr(cls, name, field.reader())
                 cls._numbers += 1
+        assert sum(get_origin(field.kind) is tuple for field in cls._fields.values()) <= 1
+        cls._has_floats = any(field.kind is float for field in cls._fields.values())
         cls._numba_type_ = _StructType(cls)
 
     def __init__(self, **values: Any) -> None:
-        words = np.zeros(self._size, np.int64)
-        views = {"_ints": (ints := words.data), "_floats": ints.cast("B").cast("d")}
-        vars(self).update(views, _words=words, _address=words.ctypes.data, _links={})
+        _assign(self, "_ints", words := array.array("q", [0]) * self._size)
+        _assign(self, "_address", words.buffer_info()[0])
+        if self._has_floats:  # A view takes more memory than most structs.
+            _assign(self, "_floats", memoryview(words).cast("B").cast("d"))
         self.set(**values)
-        if len(self._links) + self._numbers < len(self._fields):
+        if len(vars(self)) + self._numbers < len(self._fields):
             missing = [name for name in self._fields if not hasattr(self, name)]
             raise TypeError(f"{type(self).__name__} needs {missing}.")
 
@@ -198,7 +212,7 @@ class Struct:
         """Arrays and structs that are not given are empty. Compiled code must not index those."""
         for name, field in cls._fields.items():
             if name not in values and field.layout:
-                values[name] = np.zeros((0,) * field.layout.ndim, field.layout.dtype)
+                values[name] = empty(field.dtype, field.layout.ndim)
             elif name not in values and not field.is_number:
                 values[name] = () if get_origin(field.kind) is tuple else field.kind.partial()
         return cls(**values)
@@ -215,31 +229,34 @@ class Struct:
 
     def set(self, **values: Any) -> None:
         """Set any fields. Only numbers can also be set by assignment."""
-        links, attributes = {}, vars(self)
+        links: dict[str, Any] = {}
+        words = self._ints
         for name, value in values.items():
             field = self._fields.get(name)
             if field is None or field.is_number:
                 self._set_number(name, value)
                 continue
             if layout := field.layout:
-                if value.dtype != layout.dtype or value.ndim != layout.ndim or not value.flags.c_contiguous:
+                if value.dtype != field.dtype or value.ndim != layout.ndim or not value.flags.c_contiguous:
                     raise TypeError(f"{type(self).__name__}.{name} must be an {field.type}.")
-                self._words[field.offset : field.offset + 1 + value.ndim] = value.ctypes.data, *value.shape
+                words[field.offset] = value.ctypes.data
+                for place, length in enumerate(value.shape, field.offset + 1):
+                    words[place] = length
             elif isinstance(value, tuple):
-                addresses = attributes[f"_{name}_addresses"] = np.array([s._address for s in value], np.int64)
-                self._words[field.offset] = addresses.ctypes.data
+                _assign(self, "_members", array.array("q", [member._address for member in value]))
+                words[field.offset] = self._members.buffer_info()[0]
             else:
-                self._words[field.offset] = value._address
-            links[name] = attributes[name] = value
-        if links:
-            attributes["_links"] = self._links | links
+                words[field.offset] = value._address
+            if not links:
+                _assign(self, "__dict__", links := vars(self).copy())
+            links[name] = value
 
     def parts(self) -> list["Struct"]:
         """This struct and all that it holds, each once."""
         found: list[Struct] = [self]
         seen = set(found)
         for part in found:
-            for link in part._links.values():
+            for link in vars(part).values():
                 for item in link if isinstance(link, tuple) else (link,):
                     if isinstance(item, Struct) and item not in seen:
                         seen.add(item)
@@ -248,15 +265,15 @@ class Struct:
 
     def mutable_arrays(self) -> dict[str, NDArray[Any]]:
         """The arrays that can change, and the numbers as one more."""
-        links = self._links | {"_numbers": self._words[: self._numbers]}
+        links = vars(self) | {"_numbers": np.frombuffer(self._ints, np.int64, self._numbers)}
         return {name: a for name, a in links.items() if isinstance(a, np.ndarray) and a.flags.writeable}
 
     def fill(self, arrays: dict[str, NDArray[Any]]) -> None:
         """Copy in what `mutable_arrays` gave, for this struct or for one like it."""
+        own = self.mutable_arrays()
         for name, source in arrays.items():
-            array = self._words[: self._numbers] if name == "_numbers" else self._links[name]
-            if array.shape == source.shape:
-                array.view(np.uint8)[...] = source.view(np.uint8)
+            if name in own and own[name].shape == source.shape:
+                own[name].view(np.uint8)[...] = source.view(np.uint8)
             else:
                 self.set(**{name: source.copy()})
 
@@ -299,13 +316,13 @@ def _get(context: Any, builder: Any, kind: Any, struct: Any, name: str) -> Any:
         return cgutils.is_not_null(builder, load(_WORD))
     if not isinstance(field.type, types.Array):
         return load(context.get_value_type(field.type))
-    array = context.make_array(field.type)(context, builder)
+    view = context.make_array(field.type)(context, builder)
     shape = [load(_WORD, 1 + axis) for axis in range(field.type.ndim)]
     strides = [_WORD(context.get_abi_sizeof(context.get_data_type(field.type.dtype)))]
     for length in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], length))
-    populate_array(array, load(array.data.type), shape, strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
+    populate_array(view, load(view.data.type), shape, strides, itemsize=strides[-1], meminfo=None)
+    return view._getvalue()
 
 
 @lower_setattr_generic(_StructType)  # type: ignore[untyped-decorator]

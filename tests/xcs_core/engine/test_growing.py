@@ -1,0 +1,63 @@
+"""A hierarchy's populations get slots as they need them, and no run can tell."""
+
+import pickle
+
+import pytest
+
+from xcs_core import Run, Timeline
+from xcs_core.engine import storing
+
+BUSY = {"ga_threshold": 0, "mutation_rate": 0.3, "population_size": 700}
+CASES = [
+    ("corridor:15,noise=6", "barry", "segmented"),
+    ("corridor:20,actions=40", "barry", "feudal"),
+    ("corridor:15,noise=6,slip=0.2", "long-chain", "feudal"),
+]
+
+
+def slots(run):
+    return [member.population.draft for member in run.engine.members]
+
+
+def state(run):
+    return run.time, run.engine.rng.state, [list(each.rules()) for each in run.populations]
+
+
+@pytest.mark.parametrize(("world", "preset", "agent"), CASES)
+def test_a_run_is_the_same_as_with_all_its_slots_from_the_start(world, preset, agent, monkeypatch):
+    growing = Run(world, preset, agent=agent, **BUSY)
+    first = slots(growing)
+    growing.run(60)
+    assert max(first) < 700 < max(slots(growing))
+
+    monkeypatch.setattr(storing, "_room_for", lambda _, actions, size: size + actions + 4)
+    whole = Run(world, preset, agent=agent, **BUSY)
+    assert min(slots(whole)) > 700
+    whole.run(60)
+    assert state(whole) == state(growing)
+
+
+def test_each_way_of_keeping_a_run_works_at_the_step_before_it_grows():
+    run = Run("corridor:15,noise=6", agent="segmented", **BUSY)
+    while not run.engine.clock.crowded:
+        run.step()
+    before, checkpoint = slots(run), run.checkpoint()
+    twins = [run.copy(), Run.from_json(run.to_json()), pickle.loads(pickle.dumps(Timeline(run))).run]
+    run.run(40)
+    later = state(run)
+    assert slots(run) != before
+    run.restore(checkpoint)
+    assert slots(run) == before
+    for twin in (run, *twins):
+        twin.run(40)
+        assert state(twin) == later
+
+
+def test_a_step_has_room_for_its_trace_after_growth():
+    run = Run("corridor:15,noise=6", agent="segmented", **BUSY)
+    run.step()
+    room = len(run.engine.observer.notes)
+    run.run(60)
+    fresh = run.copy()
+    fresh.step()
+    assert len(fresh.engine.observer.notes) == room

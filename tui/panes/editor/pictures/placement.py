@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from textual.geometry import Offset, Region, Size
 
 from tui.panes.editor.pictures.layout import WorldLayout, actions_text, edge_extras
-from tui.panes.editor.pictures.routing import MARGIN_X, MARGIN_Y
+from tui.panes.editor.pictures.routing import MARGIN_X, MARGIN_Y, Board
 from tui.panes.editor.pictures.wiring import Wire, Wiring
 from tui.text import truncated
 from worlds.edits.layout import Cell
@@ -19,6 +19,7 @@ NAME_WIDTH = 12
 SMALL = 100  # edges: a world with no more is laid whole, and with longer lines
 REACH, SMALL_REACH = (3, 2), (10, 5)  # columns and rows that a line spans; beyond, it names its target
 SLACK, SMALL_SLACK = 30, 70  # a line that must wander further names its target too
+SEARCH, SMALL_SEARCH = 600, 3000  # and so does one that takes more cells than this to find
 FEW_ARRIVALS = 2  # more edges than this, to one state, join on the way
 QUICK = 2500  # cells searched: if it took no more, an edit lays every line afresh
 
@@ -47,7 +48,7 @@ class Placement:
 
         self._small = len(world.edges) <= SMALL
         self._reach = SMALL_REACH if self._small else REACH
-        self.wiring = Wiring(SMALL_SLACK if self._small else SLACK)
+        self.wiring = Wiring(Board(SMALL_SLACK, SMALL_SEARCH) if self._small else Board(SLACK, SEARCH))
         # Where laying takes long, an edit keeps every wire that it can.
         self.slow: bool = not self._small or bool(earlier and earlier.slow and len(world.edges) > SMALL / 5)
         self._earlier = earlier.laid if earlier and self.slow else {}

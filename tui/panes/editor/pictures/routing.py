@@ -15,7 +15,6 @@ BEND, CROSSING, CROWDING = 3.0, 3.0, 2.5
 OFF_CENTRE, OVERHEAD = 0.1, 0.5  # these only break ties: captions are written over the boxes
 HEURISTIC_WEIGHT = 1.15  # a slight overestimate finds as good a line much sooner
 MARGIN_X, MARGIN_Y = 12, 5  # how far a line may stray from its boxes
-SEARCH_LIMIT = 3000  # cells
 
 
 def heading(start: Point, end: Point) -> int:
@@ -40,8 +39,9 @@ def _lane(box: Region, way: int) -> int:
 class Board:
     """The picture's cells that are in use. Lines to one state may join; all others only cross."""
 
-    def __init__(self, slack: float) -> None:
+    def __init__(self, slack: float, most_cells: int) -> None:
         self.slack = slack  # how much more than a straight one a line may cost
+        self.most_cells = most_cells  # that one search may try
         self.solid: set[Point] = set()  # boxes, text, arrowheads, crossings and junctions
         self.sides: dict[Point, int] = {}
         self.crowded: set[Point] = set()  # beside a box or an upright line
@@ -88,7 +88,7 @@ class Board:
         seen: set[tuple[Point, int]] = set()
         reached = {point for lead in leads for point in lead}  # spares most scans of a trail
         cost_limit = estimate(*source.offset) + self.slack
-        while queue and queue[0][0] < cost_limit and len(seen) < SEARCH_LIMIT and (heads or joins):
+        while queue and queue[0][0] < cost_limit and len(seen) < self.most_cells and (heads or joins):
             _, cost, done, point, way, trail = heappop(queue)
             if done:
                 self.effort += len(seen)

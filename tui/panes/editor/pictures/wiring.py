@@ -44,8 +44,8 @@ def _sides(cells: list[Point]) -> list[int]:
 
 
 class Wiring:
-    def __init__(self, slack: float) -> None:
-        self.board = Board(slack)
+    def __init__(self, board: Board) -> None:
+        self.board = board
         # For each box, the cells where a line to it can be joined, and the way on from each.
         self._onward: defaultdict[Region, dict[Point, list[Point]]] = defaultdict(dict)
 

@@ -27,7 +27,7 @@ def assert_survives(run, steps):
     assert all(len(update.before) == len(update.after) for update in step.updates)
     for population in run.populations:
         rules = population.rules()
-        assert all(np.isfinite(rules.column(name)).all() for name in rules.table.dtype.names)
+        assert all(np.isfinite(rules.table[name]).all() for name in rules.table.dtype.names)
     json.dumps(run.summary(), allow_nan=False, default=float)  # a tiny value is a Decimal
     loaded = Run.from_json(run.to_json())
     for each in (run, loaded):

@@ -69,7 +69,7 @@ def test_a_population_stays_whole(run):
         )
         assert rules.column("numerosity").sum() <= population.size
         assert (rules.column("numerosity") > 0).all()
-        assert all(np.isfinite(rules.column(name)).all() for name in rules.table.dtype.names)
+        assert all(np.isfinite(rules.table[name]).all() for name in rules.table.dtype.names)
         assert ((rules.column("fitness") >= 0) & (rules.column("fitness") <= 1)).all()
 
 

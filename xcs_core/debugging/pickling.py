@@ -48,7 +48,7 @@ def _new_lock() -> RLock:
 
 
 def _layout(kind: type[Struct]) -> list[tuple[str, str]]:
-    return [(name, str(field.type)) for name, field in kind._fields.items()]
+    return [(name, str(field)) for name, field in kind._fields.items()]
 
 
 def _struct(kind: type[Struct], layout: list[tuple[str, str]], fields: dict[str, Any], lock: RLock) -> Struct:

@@ -11,7 +11,6 @@ from xcs_core.debugging.tracing import Tracer
 from xcs_core.engine import warm_up
 from xcs_core.engine.agent.state import Agent
 from xcs_core.engine.jit.structs import StructMemory
-from xcs_core.engine.own.linking import link, raise_fault
 from xcs_core.engine.storing import read_rules
 from xcs_core.parameters import configure
 from xcs_core.rules import Rules
@@ -46,6 +45,8 @@ class RunBase(TakesTurns):
     def _link(self) -> None:
         self.missing_operators = [str(each) for each in self.parameters.operators if not each.function]
         if self.parameters.operators:
+            from xcs_core.engine.own.linking import link  # which brings numba
+
             link(self.engine.settings.own, self.parameters, self.seed)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
@@ -60,6 +61,8 @@ class RunBase(TakesTurns):
                 "Name the same code, unchanged: with --operators FILE, or in Python as arguments of `load`."
             )
         if self.parameters.operators:
+            from xcs_core.engine.own.linking import raise_fault
+
             raise_fault(self.engine.settings.own, self.parameters, self.time)
 
     @property

@@ -1,11 +1,13 @@
 import os
+import subprocess
+import sys
 
+import numba
+import numpy as np
 import pytest
-from numba import config
 
 from xcs_core import Run
 from xcs_core.engine import is_compiled, warm_up
-from xcs_core.engine.classifiers.prediction import count_votes
 from xcs_core.engine.jit import caching, functions as jit
 from xcs_core.engine.jit.structs import Struct
 
@@ -28,7 +30,7 @@ def compiles(monkeypatch):
         function, counter = jit.entry_point(tick), Counter()
         function(counter)
         assert counter.count == 1
-        return bool(function.stats.cache_misses)
+        return function.was_compiled
 
     return use
 
@@ -60,13 +62,12 @@ def test_only_engines_that_have_long_been_unused_are_removed(compiles, tmp_path)
 
 def test_warming_up_leaves_nothing_to_compile():
     warm_up()
-    from xcs_core.engine.agent.stepping import advance
-
     assert is_compiled()
-    assert len(advance.signatures) == len(count_votes.signatures) == 1
+    code = "import sys, xcs_core; r = xcs_core.Run('maze4'); r.step(); r.summary(); print(*sys.modules)"
+    assert "numba" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
 
-@pytest.mark.skipif(not config.BOUNDSCHECK, reason="needs NUMBA_BOUNDSCHECK=1")
+@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="needs NUMBA_BOUNDSCHECK=1")
 @pytest.mark.parametrize("name", ["chains", "next_in_chain", "accepts", "unmutated"])
 def test_bounds_checks_reach_the_innermost_functions(name):
     run = Run("corridor:10")
@@ -100,7 +101,7 @@ def test_patched_code_is_neither_kept_as_the_stock_engine_nor_ignored(tmp_path, 
         monkeypatch.setitem(globals(), "next_stride", inner)
         function, counter = jit.entry_point(walk), Counter()
         function(counter)
-        return counter.count, bool(function.stats.cache_misses)
+        return counter.count, function.was_compiled
 
     monkeypatch.setattr(jit, "cache_folder", lambda: tmp_path)
     monkeypatch.setattr(jit, "_entry_points", [])
@@ -110,6 +111,14 @@ def test_patched_code_is_neither_kept_as_the_stock_engine_nor_ignored(tmp_path, 
         assert walked(stale := jit.compiled(stride)) == (3, True)
     assert walked(stale) == (3, False)
     assert [walked(jit.compiled(stride)) for _ in range(2)] == [(1, True), (1, False)]
+
+
+def test_a_patch_that_needs_numba_runs_and_is_not_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(jit, "_entry_points", [])
+    monkeypatch.setitem(globals(), "next_stride", numba.njit(lambda: 5 + int(np.random.random())))
+    jit.entry_point(walk)(counter := Counter())
+    assert (counter.count, list(tmp_path.iterdir())) == (5, [])
 
 
 def test_an_engine_for_another_processor_does_not_count_as_compiled(monkeypatch):

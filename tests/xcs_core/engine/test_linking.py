@@ -1,6 +1,11 @@
 import numba
 
 from xcs_core.engine.jit import functions
+from xcs_core.engine.jit.structs import Struct
+
+
+class Box(Struct):
+    number: int
 
 
 def test_code_compiled_after_an_entry_point_can_call_its_inner_functions(tmp_path, monkeypatch):
@@ -13,9 +18,10 @@ def test_code_compiled_after_an_entry_point_can_call_its_inner_functions(tmp_pat
         return number * factor
 
     @functions.entry_point
-    def tripled(number):
-        return scaled(number, 3)
+    def tripled(box: Box):
+        box.number = scaled(box.number, 3)
 
-    assert tripled(5) == 15
+    tripled(box := Box(number=5))
+    assert box.number == 15
     assert numba.njit(lambda number: scaled(number, 7))(5) == 35
     assert scaled(5, 2) == 10  # from Python

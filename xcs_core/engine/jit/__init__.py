@@ -1,10 +1,10 @@
-"""How the engine is compiled and cached. All use of numba lies in this folder, but none in this file."""
+"""How the engine is compiled and cached. All use of numba and LLVM lies in this folder."""
 
 import hashlib
 import os
 import sys
 from functools import cache
-from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -20,9 +20,17 @@ def cache_folder() -> Path:
     from llvmlite import binding
 
     # Machines with different processors may share a home folder.
-    processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    processor = (
+        binding.get_process_triple(),
+        binding.get_host_cpu_name(),
+        binding.get_host_cpu_features().flatten(),
+    )
     options = [os.environ.get(f"NUMBA_{name}") for name in ("BOUNDSCHECK", "CPU_NAME", "CPU_FEATURES")]
-    tools = f"{sys.version} {version('numba')} {processor} {options}"
+    # Asking for numba's version in the usual ways would take a tenth of a short run.
+    numba = find_spec("numba")
+    assert numba and numba.origin
+    version = Path(numba.origin).with_name("_version.py").read_text()
+    tools = f"{sys.version} {version} {processor} {options}"
     digest = hashlib.sha256(tools.encode())
     for source in [*sorted(_ENGINE.rglob("*.py")), *(_ENGINE.parent / f"{name}.py" for name in _SHARED)]:
         digest.update(source.read_bytes())

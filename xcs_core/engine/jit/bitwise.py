@@ -1,22 +1,10 @@
 """Single instructions on 64-bit words that Python has no operator for."""
 
 from collections.abc import Callable
-from typing import Any, cast
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from xcs_core.engine.jit.functions import instruction
 
-
-def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
-    def on_word(context: Any, word: Any) -> Any:
-        return types.int64(types.int64), lambda _, builder, signature, words: emit(builder, words[0])
-
-    return cast(Callable[[int], int], intrinsic(on_word))
-
-
-count_bits = _instruction(lambda builder, word: builder.ctpop(word))
-lowest_bit = _instruction(lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
-zeros_above = _instruction(lambda builder, word: builder.ctlz(word, ir.IntType(1)(0)))
-# Written in Python, `word - 1` would be undefined for the top bit alone: numba's signed sums may not wrap.
-without_lowest_bit = _instruction(lambda builder, word: builder.and_(word, builder.sub(word, word.type(1))))
+count_bits: Callable[[int], int] = instruction("bitwise", "count_bits")
+lowest_bit: Callable[[int], int] = instruction("bitwise", "lowest_bit")
+zeros_above: Callable[[int], int] = instruction("bitwise", "zeros_above")
+without_lowest_bit: Callable[[int], int] = instruction("bitwise", "without_lowest_bit")

@@ -4,9 +4,7 @@ Numba's own cache misses a change to a callee in another file, fails for good on
 the program on a full disk.
 """
 
-import hashlib
 import os
-import pickle
 import shutil
 import time
 import zlib
@@ -15,10 +13,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.serialize import dumps
-
 from worlds.support.errors import InputError
 from worlds.support.storage import write_atomically
 from xcs_core.support.digests import code_digest
@@ -26,32 +20,26 @@ from xcs_core.support.digests import code_digest
 KEPT_SECONDS = 30 * 24 * 3600  # since another version of the engine last ran
 
 
-class DiskCache(NullCache):  # type: ignore[misc]
-    """A file for a function of one signature. It is compressed for the sake of zlib's checksum."""
+class CacheFile:
+    """A function's object code. It is compressed for the sake of zlib's checksum."""
 
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        self._name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
-        self._function, self._folder = function, folder
-
-    def _path(self, codegen: Any) -> Path:
         # A function that was patched in this process must never be taken for the one in the source files.
-        made_of = f"{code_digest(self._function)} {codegen.magic_tuple()}"
-        return self._folder / f"{self._name}-{hashlib.sha256(made_of.encode()).hexdigest()[:16]}"
+        name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}-{code_digest(function)}"
+        self._path, self._folder = folder / name, folder
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba would refresh the context here, at half a second. Only compiling needs that.
+    def read(self) -> bytes | None:
         try:
-            data = zlib.decompress(self._path(context.codegen()).read_bytes())
+            code = zlib.decompress(self._path.read_bytes())
         except (OSError, zlib.error):
             return None
         with suppress(OSError):
             os.utime(self._folder)
-        return CompileResult._rebuild(context, *pickle.loads(data))
+        return code
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        assert not result.library.has_dynamic_globals, "an address of this process would be cached"
+    def write(self, code: bytes) -> None:
         with suppress(InputError):
-            write_atomically(self._path(result.codegen), zlib.compress(dumps(result._reduce())))
+            write_atomically(self._path, zlib.compress(code))
         with suppress(OSError):
             for other in self._folder.parent.glob("engine-*"):
                 if time.time() - other.stat().st_mtime > KEPT_SECONDS:

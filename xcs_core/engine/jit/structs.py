@@ -24,21 +24,7 @@ from typing import (
     get_type_hints,
 )
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import (
-    NativeValue,
-    lower_getattr_generic,
-    lower_setattr_generic,
-    models,
-    register_model,
-    unbox,
-)
-from numba.np.arrayobj import populate_array
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 
@@ -61,8 +47,7 @@ FlagTable: TypeAlias = Annotated[NDArray[np.bool_], Layout(np.bool_, 2)]
 # Unsigned, so that indexing by one needs no test for a negative index.
 Slots: TypeAlias = Annotated[NDArray[np.uint32], Layout(np.uint32)]
 
-_NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
-_WORD = ir.IntType(64)
+_NUMBERS = (int, float, bool)
 _assign = object.__setattr__  # past a struct's own guard
 
 
@@ -94,13 +79,7 @@ def line_aligned(length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.ndarray(length, dtype, memory, -memory.ctypes.data % 64)
 
 
-class _StructType(types.Type):  # type: ignore[misc]
-    def __init__(self, owner: type["Struct"]) -> None:
-        self.owner = owner
-        super().__init__(owner.__name__)
-
-
-class _Field:
+class StructField:
     """Where a field lies among its struct's words."""
 
     def __init__(self, offset: int, kind: Any, note: Any = None) -> None:
@@ -108,12 +87,9 @@ class _Field:
         self.fixed = note == "fixed" or not self.is_number
         self.layout = note if isinstance(note, Layout) else None
         self.dtype = np.dtype(self.layout.dtype) if self.layout else None
-        if self.layout:
-            self.type = types.Array(numba.from_dtype(self.dtype), self.layout.ndim, "C")
-        elif get_origin(kind) is tuple:
-            self.type = types.CPointer(get_args(kind)[0]._numba_type_)
-        else:
-            self.type = _NUMBERS.get(kind) or kind._numba_type_
+
+    def __str__(self) -> str:
+        return f"array of {self.dtype} in {self.layout.ndim} dimensions" if self.layout else str(self.kind)
 
     def reader(self) -> property:
         """Reads a number. A traced step reads dozens, so each kind has its own shortest way."""
@@ -170,8 +146,7 @@ class Struct:
 
     # Its `__dict__` holds the fields that are not numbers. `set` replaces that, and never changes it.
     __slots__ = ("__dict__", "_address", "_floats", "_ints", "_members")
-    _fields: ClassVar[dict[str, _Field]]
-    _numba_type_: ClassVar[Any]
+    _fields: ClassVar[dict[str, StructField]]
     _numbers: ClassVar[int]
     _size: ClassVar[int]
     _has_floats: ClassVar[bool]
@@ -188,14 +163,13 @@ class Struct:
         }
         cls._fields, cls._numbers, cls._size = {}, 0, 0
         for name, hint in sorted(hints.items(), key=lambda item: item[1][0] not in _NUMBERS):
-            field = cls._fields[name] = _Field(cls._size, *hint)
+            field = cls._fields[name] = StructField(cls._size, *hint)
             cls._size += 1 + (field.layout.ndim if field.layout else 0)
             if field.is_number:
                 setattr(cls, name, field.reader())
                 cls._numbers += 1
         assert sum(get_origin(field.kind) is tuple for field in cls._fields.values()) <= 1
         cls._has_floats = any(field.kind is float for field in cls._fields.values())
-        cls._numba_type_ = _StructType(cls)
 
     def __init__(self, **values: Any) -> None:
         _assign(self, "_ints", words := array.array("q", [0]) * self._size)
@@ -238,7 +212,7 @@ class Struct:
                 continue
             if layout := field.layout:
                 if value.dtype != field.dtype or value.ndim != layout.ndim or not value.flags.c_contiguous:
-                    raise TypeError(f"{type(self).__name__}.{name} must be an {field.type}.")
+                    raise TypeError(f"{type(self).__name__}.{name} must be an {field}.")
                 words[field.offset] = value.ctypes.data
                 for place, length in enumerate(value.shape, field.offset + 1):
                     words[place] = length
@@ -276,59 +250,3 @@ class Struct:
                 own[name].view(np.uint8)[...] = source.view(np.uint8)
             else:
                 self.set(**{name: source.copy()})
-
-
-register_model(_StructType)(models.OpaqueModel)
-
-
-@unbox(_StructType)  # type: ignore[untyped-decorator]
-def _unbox(kind: Any, struct: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(struct, "_address")
-    pointer = c.pyapi.long_as_voidptr(address)
-    c.pyapi.decref(address)
-    return NativeValue(pointer)
-
-
-@infer_getattr
-class _Attributes(AttributeTemplate):  # type: ignore[misc]
-    key = _StructType
-
-    def generic_resolve(self, kind: Any, name: str) -> Any:
-        return kind.owner._fields[name].type if name in kind.owner._fields else None
-
-
-def _place(builder: Any, struct: Any, offset: int, of: Any) -> Any:
-    words = builder.bitcast(struct, _WORD.as_pointer())
-    return builder.bitcast(builder.gep(words, [_WORD(offset)], inbounds=True), of.as_pointer())
-
-
-@lower_getattr_generic(_StructType)  # type: ignore[untyped-decorator]
-def _get(context: Any, builder: Any, kind: Any, struct: Any, name: str) -> Any:
-    field = kind.owner._fields[name]
-
-    def load(of: Any, shift: int = 0) -> Any:
-        value = builder.load(_place(builder, struct, field.offset + shift, of))
-        if field.fixed:
-            value.set_metadata("invariant.load", builder.module.add_metadata([]))
-        return value
-
-    if field.type == types.boolean:
-        return cgutils.is_not_null(builder, load(_WORD))
-    if not isinstance(field.type, types.Array):
-        return load(context.get_value_type(field.type))
-    view = context.make_array(field.type)(context, builder)
-    shape = [load(_WORD, 1 + axis) for axis in range(field.type.ndim)]
-    strides = [_WORD(context.get_abi_sizeof(context.get_data_type(field.type.dtype)))]
-    for length in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], length))
-    populate_array(view, load(view.data.type), shape, strides, itemsize=strides[-1], meminfo=None)
-    return view._getvalue()
-
-
-@lower_setattr_generic(_StructType)  # type: ignore[untyped-decorator]
-def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    (kind, given), (struct, value) = signature.args, arguments
-    field = kind.owner._fields[name]
-    assert not field.fixed, f"{kind}.{name} is fixed"
-    value = context.cast(builder, value, given, types.int64 if field.type == types.boolean else field.type)
-    builder.store(value, _place(builder, struct, field.offset, value.type))

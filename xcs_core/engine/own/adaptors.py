@@ -12,8 +12,8 @@ from xcs_core.engine.classifiers.conditions import bit_at, words
 from xcs_core.engine.classifiers.membership import MOST_WEIGHT, keep_weight
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.jit.bitwise import lowest_bit, without_lowest_bit
+from xcs_core.engine.jit.compiler.own import result_of
 from xcs_core.engine.jit.functions import inlined
-from xcs_core.engine.jit.own import result_of
 from xcs_core.engine.jit.structs import Ints
 from xcs_core.engine.operators.deletion import MARGIN
 from xcs_core.engine.operators.own import FAILED

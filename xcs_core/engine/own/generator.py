@@ -3,7 +3,7 @@
 import math
 
 from xcs_core.engine import rng as draws
-from xcs_core.engine.jit.own import method_of
+from xcs_core.engine.jit.compiler.own import method_of
 from xcs_core.engine.jit.structs import Floats
 from xcs_core.engine.rng import Rng
 

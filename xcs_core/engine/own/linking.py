@@ -9,7 +9,7 @@ from typing import Any
 from worlds.support.errors import InputError
 from worlds.support.text import plain
 from xcs_core.engine.classifiers.state import ClassifierSet
-from xcs_core.engine.jit.own import address_of, apart, exception_text, guarded
+from xcs_core.engine.jit.compiler.own import address_of, apart, exception_text, guarded
 from xcs_core.engine.own import adaptors
 from xcs_core.engine.rng import seeded_state
 from xcs_core.engine.settings import OwnOperators

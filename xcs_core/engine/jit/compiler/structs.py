@@ -11,7 +11,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import lower_getattr_generic, lower_setattr_generic, models, register_model
 from numba.np.arrayobj import populate_array
 
-from xcs_core.engine.jit.structs import StructField, Struct
+from xcs_core.engine.jit.structs import Struct, StructField
 
 _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
 _WORD = ir.IntType(64)

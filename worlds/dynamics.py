@@ -1,6 +1,5 @@
 """A world's moves as one flat table, for engines and solvers."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -57,14 +56,19 @@ class Dynamics:
 
     def outcomes(self, state: int, action: int, slip: float) -> list[tuple[int, float, float]]:
         """Each different target and reward, with slip folded in: the target, the chance, the reward."""
-        chances = defaultdict[tuple[int, float], float](float)
+        first, rows = self._listed
+        chances: dict[tuple[int, float], float] = {}
         for taken in range(self.actions) if slip else (action,):
             share, pair = (taken == action) * (1 - slip) + slip / self.actions, state * self.actions + taken
-            for row in range(self.first[pair], self.first[pair + 1]):
-                chances[int(self.target[row]), float(self.reward[row])] += share * float(
-                    self.probability[row]
-                )
+            for target, chance, reward in rows[first[pair] : first[pair + 1]]:
+                chances[target, reward] = chances.get((target, reward), 0.0) + share * chance
         return [(target, chance, reward) for (target, reward), chance in chances.items() if chance]
+
+    @cached_property
+    def _listed(self) -> tuple[list[int], list[tuple[int, float, float]]]:
+        """Python reads lists many times as quickly as arrays."""
+        columns = (column.tolist() for column in (self.target, self.probability, self.reward))
+        return self.first.tolist(), list(zip(*columns, strict=True))
 
     def successors_by(self, chosen: NDArray[np.bool_]) -> list[list[int]]:
         """The same graph with only the chosen actions, which are a mask of states by actions."""

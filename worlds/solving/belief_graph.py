@@ -4,12 +4,13 @@ A belief is the chance of being in each state. Nodes 0…n−1 are certainty of 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from itertools import product
+from itertools import chain, product
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worlds.dynamics import Dynamics
 from worlds.model import World
@@ -48,8 +49,7 @@ def sights_of(world: World, groups: list[list[int]]) -> Sights | None:
     return dict(sights)
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
+class Branch(NamedTuple):
     """What follows a belief and an action, given one sight."""
 
     sight: int
@@ -88,11 +88,11 @@ class BeliefGraph:
         for action in range(self.world.actions):
             arrivals: dict[int, list[float]] = defaultdict(lambda: [0.0, 0.0])
             for state, weight in belief:
-                for target, chance, reward in self.moves[state][action]:
+                self.work += len(moves := self.moves[state][action])
+                for target, chance, reward in moves:
                     arrival = arrivals[target]
                     arrival[0] += weight * chance
                     arrival[1] += weight * chance * reward
-                    self.work += 1
             by_action.append(self._by_sight(arrivals))
         self.branches.append(by_action)
         return self.nodes[belief]
@@ -100,14 +100,15 @@ class BeliefGraph:
     def _by_sight(self, arrivals: dict[int, list[float]]) -> list[Branch]:
         """`arrivals` has each state's chance, and that chance times the reward on the way."""
         branches = []
-        weights: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
-        paid: dict[int, float] = defaultdict(float)
+        weights: dict[int, dict[int, float]] = {}
+        paid: dict[int, float] = {}
         for state, (chance, reward) in arrivals.items():
             if chance and state not in self.sights:
                 branches.append(Branch(state, chance, ((state, 1.0),), reward / chance))
             for sight, share in self.sights.get(state, ()) if chance else ():
-                weights[sight][state] += chance * share
-                paid[sight] += reward * share
+                chances = weights.setdefault(sight, {})
+                chances[state] = chances.get(state, 0.0) + chance * share
+                paid[sight] = paid.get(sight, 0.0) + reward * share
         for sight, chances in weights.items():
             total = sum(chances.values())
             # Rounding lets two ways to one belief meet.
@@ -132,7 +133,7 @@ class BeliefGraph:
             for branches in by_action:
                 rows += self.hopeful_moves(branches)
                 first.append(len(rows))
-        target, chance, reward = map(np.array, zip(*rows, strict=True))
+        target, chance, reward = _columns(rows, np.int64, np.float64, np.float64)
         terminal = np.zeros(len(self.beliefs), np.bool_)
         terminal[: len(self.terminal)] = self.terminal
         return Dynamics(
@@ -170,8 +171,14 @@ class BeliefGraph:
                 return None
             for target, chance, reward in () if self.terminal[state] else self.moves[state][policy[node]]:
                 rows += [(source, place, chance * share, reward) for place, share in arrive(node, target)]
-        chain = Chain(len(queue), *map(np.array, zip(*rows, strict=True)))
-        return chain, np.array(first), [share / len(starts) for share in shares]
+        columns = _columns(rows, np.int64, np.int64, np.float64, np.float64)
+        return Chain(len(queue), *columns), np.array(first), [share / len(starts) for share in shares]
+
+
+def _columns(rows: Sequence[tuple[float, ...]], *kinds: type) -> list[NDArray[Any]]:
+    """`zip(*rows)` makes an object for each row, and collecting those takes far longer than the rest."""
+    table = np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, len(kinds))
+    return [column.astype(kind) for column, kind in zip(table.T, kinds, strict=True)]
 
 
 class _Nearest:

@@ -1,8 +1,10 @@
 """A world's moves as one flat table, for engines and solvers."""
 
+from array import array
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,19 +58,20 @@ class Dynamics:
 
     def outcomes(self, state: int, action: int, slip: float) -> list[tuple[int, float, float]]:
         """Each different target and reward, with slip folded in: the target, the chance, the reward."""
-        first, rows = self._listed
+        first, targets, probabilities, rewards = self._plain
         chances: dict[tuple[int, float], float] = {}
         for taken in range(self.actions) if slip else (action,):
             share, pair = (taken == action) * (1 - slip) + slip / self.actions, state * self.actions + taken
-            for target, chance, reward in rows[first[pair] : first[pair + 1]]:
-                chances[target, reward] = chances.get((target, reward), 0.0) + share * chance
+            for row in range(first[pair], first[pair + 1]):
+                outcome = targets[row], rewards[row]
+                chances[outcome] = chances.get(outcome, 0.0) + share * probabilities[row]
         return [(target, chance, reward) for (target, reward), chance in chances.items() if chance]
 
     @cached_property
-    def _listed(self) -> tuple[list[int], list[tuple[int, float, float]]]:
-        """Python reads lists many times as quickly as arrays."""
-        columns = (column.tolist() for column in (self.target, self.probability, self.reward))
-        return self.first.tolist(), list(zip(*columns, strict=True))
+    def _plain(self) -> tuple[Any, ...]:
+        """Python reads its own arrays many times as quickly as numpy's. Lists take five times the memory."""
+        columns = (self.first, self.target, self.probability, self.reward)
+        return tuple(array(column.dtype.char, column.tobytes()) for column in columns)
 
     def successors_by(self, chosen: NDArray[np.bool_]) -> list[list[int]]:
         """The same graph with only the chosen actions, which are a mask of states by actions."""

@@ -88,19 +88,22 @@ def corridor(options: Corridor) -> World:
     messages = encode(max(cells) + 1, goal.bit_length() + 1, options.encoding, options.shuffle)
     for at in options.aliased[1:]:
         messages[at], advancing_actions[at] = messages[at - 1], advancing_actions[at - 1]
+    # A long corridor would spend a third of its memory on copies of these.
+    ids = [str(number) for number in range(trap + 1)]
+    splits = {one: ((one,), every_action[:one] + every_action[one + 1 :]) for one in set(advancing_actions)}
     for at, advancing in enumerate(advancing_actions):
-        others = every_action[:advancing] + every_action[advancing + 1 :]
-        edges.append(Edge(str(at), str(route[at + 1]), (advancing,), paid))
-        edges.append(Edge(str(at), str(wrong_targets[at]), others, paid))
+        right, others = splits[advancing]
+        edges.append(Edge(ids[at], ids[route[at + 1]], right, paid))
+        edges.append(Edge(ids[at], ids[wrong_targets[at]], others, paid))
         if wrong_targets[at] == length + at:
-            edges.append(Edge(str(length + at), str(route[at + 1]), every_action, paid))
+            edges.append(Edge(ids[length + at], ids[route[at + 1]], every_action, paid))
 
     states = tuple(
-        State(str(number), messages[number], number == 0, number in rewards, rewards.get(number, 0.0), cell)
+        State(ids[number], messages[number], number == 0, number in rewards, rewards.get(number, 0.0), cell)
         for number, cell in sorted(cells.items())
     )
     return World(
-        options.name, options.actions, states, tuple(edges), _segments(options, route, wrong_targets)
+        options.name, options.actions, states, tuple(edges), _segments(options, ids, route, wrong_targets)
     )
 
 
@@ -124,7 +127,9 @@ def _advancing_actions(options: Corridor) -> list[int]:
     return [int(generator.random() * options.actions) for _ in range(options.length)]
 
 
-def _segments(options: Corridor, route: list[int], wrong_targets: list[int]) -> tuple[Segment, ...]:
+def _segments(
+    options: Corridor, ids: list[str], route: list[int], wrong_targets: list[int]
+) -> tuple[Segment, ...]:
     """Each holds the main states from one subgoal to the next, and where their wrong moves lead."""
     if not options.subgoals:
         return ()
@@ -135,5 +140,5 @@ def _segments(options: Corridor, route: list[int], wrong_targets: list[int]) -> 
             *route[begin : end + 1],
             *(number for number in wrong_targets[begin:end] if number >= options.length),
         }
-        segments.append(Segment(tuple(map(str, sorted(held))), (str(route[end]),)))
+        segments.append(Segment(tuple(ids[number] for number in sorted(held)), (ids[route[end]],)))
     return tuple(segments)

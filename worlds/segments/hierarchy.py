@@ -92,7 +92,10 @@ def segmented(
         for number, held, subgoals in zip(count(1), handover.held, handover.subgoals)
     ]
     members = (_member(one, 0, entries) for one, entries in zip(tasks, handover.entries, strict=True))
-    return Hierarchy(world, tuple(members), partial(_segmented_steps, handover, tasks))
+    successors = [handover.taker(one.subgoals[0], number) for number, one in enumerate(tasks)]
+    starts = [(handover.taker(start), start) for start in world.dynamics.starts.tolist()]
+    steps = partial(_segmented_steps, tasks, handover.entries, successors, starts)
+    return Hierarchy(world, tuple(members), steps)
 
 
 def feudal(
@@ -208,19 +211,21 @@ def _feudal_steps(top: Task) -> float:
     return fmean(model.steps if model else math.inf for model in models)
 
 
-def _segmented_steps(handover: Handover, tasks: list[Task]) -> float:
+def _segmented_steps(
+    tasks: list[Task],
+    entries: list[list[int]],
+    successors: list[int | None],
+    starts: list[tuple[int | None, int]],
+) -> float:
+    """Moves remain from a segment and a state, and each of the starts is such a pair."""
     remaining: dict[tuple[int | None, int], float] = {}
     for number, task in reversed(list(enumerate(tasks))):
         wanted = task.subgoals[0]
-        onward = (
-            0
-            if handover.terminal[wanted]
-            else remaining.get((handover.taker(wanted, number), wanted), math.inf)
-        )
-        for entry in handover.entries[number]:
+        ends = task.world.states[wanted].terminal
+        onward = 0 if ends else remaining.get((successors[number], wanted), math.inf)
+        for entry in entries[number]:
             if model := task.option_model(0, entry):
                 remaining[number, entry] = model.steps + (
                     model.ends[wanted] * onward if wanted in model.ends else 0
                 )
-    starts = handover.world.dynamics.starts.tolist()
-    return fmean(remaining.get((handover.taker(start), start), math.inf) for start in starts)
+    return fmean(remaining.get(start, math.inf) for start in starts)

@@ -1,6 +1,8 @@
 """The Markov chain that an agent with an inner state makes of a world."""
 
+from array import array
 from collections.abc import Hashable, Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from xcs_core.evaluation.frozen.policies import NO_MOVE, StatefulPolicy
 Node = tuple[int, Hashable]  # the world's state, and the agent's inner state
 END: Node = (-1, None)
 STILL: Node = (-2, None)  # the agent never moves again
+KEPT_MOVES = 2048  # a walk mostly comes back to a state soon, or never
 
 
 class Walk:
@@ -19,7 +22,7 @@ class Walk:
     def __init__(self, world: World, policy: StatefulPolicy) -> None:
         self.world, self.policy = world, policy
         self.starts: list[Node] = [(start, policy.begin(start)) for start in world.dynamics.starts.tolist()]
-        self._outcomes: dict[tuple[int, int], list[tuple[float, int, float, bool]]] = {}
+        self._outcomes_of = lru_cache(KEPT_MOVES)(partial(_outcomes, world))
 
     def moves(self, node: Node) -> Iterator[tuple[float, Node, float]]:
         """Each way in which the next move can go: its chance, where it leads, and its reward."""
@@ -40,22 +43,22 @@ class Walk:
     def chain(self, most_nodes: int) -> Chain | None:
         """Its nodes are the starts, the end, and all else that can be reached. None if they are too many."""
         numbers = {node: number for number, node in enumerate([*self.starts, END])}
-        queue, rows = list(self.starts), []
+        queue = list(self.starts)
+        sources, targets, chances, rewards = array("q"), array("q"), array("d"), array("d")
         for node in queue:
+            source = numbers[node]
             for chance, later, reward in self.moves(node):
-                if later not in numbers:
-                    numbers[later] = len(numbers)
+                if (target := numbers.setdefault(later, size := len(numbers))) == size:
                     queue.append(later)
-                rows.append((numbers[node], numbers[later], chance, reward))
+                sources.append(source)
+                targets.append(target)
+                chances.append(chance)
+                rewards.append(reward)
             if len(queue) > most_nodes:
                 return None
-        return Chain(len(numbers), *map(np.array, zip(*rows, strict=True)))
+        return Chain(len(numbers), *map(np.array, (sources, targets, chances, rewards)))
 
-    def _outcomes_of(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
-        if (state, action) not in self._outcomes:
-            dynamics = self.world.dynamics
-            self._outcomes[state, action] = [
-                (chance, target, reward, bool(dynamics.terminal[target]))
-                for target, chance, reward in dynamics.outcomes(state, action, self.world.slip)
-            ]
-        return self._outcomes[state, action]
+
+def _outcomes(world: World, state: int, action: int) -> list[tuple[float, int, float, bool]]:
+    outcomes = world.dynamics.outcomes(state, action, world.slip)
+    return [(chance, target, reward, world.states[target].terminal) for target, chance, reward in outcomes]

@@ -1,9 +1,8 @@
 """A hierarchy's frozen policy. Its inner state is the stack of calls, as in `engine.agent.stepping`."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +61,13 @@ class CallPolicy(StatefulPolicy):
             stack = stack[:-1]
         return None if role.successor == NONE else self._first_call(role.successor)
 
-    def choices(self, state: int, inner: Any) -> Iterator[NextMove]:
+    def choices(self, state: int, inner: Any) -> Iterable[NextMove]:
+        member, goal, _ = inner[-1]
+        if self.roles[member].options or self.roles[member].step_cap != NO_CAP:
+            return self._choices_by_rounds(state, inner)
+        return [NextMove(share, action, inner) for action, share in self._actions(member, goal, state)]
+
+    def _choices_by_rounds(self, state: int, inner: Any) -> Iterator[NextMove]:
         """Managers decide until control comes to a member that moves, or goes round in a circle."""
         deciding: dict[Stack, float] = {inner: 1.0}
         seen: set[Hashable] = set()
@@ -74,7 +79,7 @@ class CallPolicy(StatefulPolicy):
                 role = self.roles[member]
                 counts = self.counting and role.step_cap != NO_CAP
                 decided = (*stack[:-1], (member, goal, decisions + counts))
-                actions = self._actions(member, goal * len(role.places) + role.places[state])
+                actions = self._actions(member, goal, state)
                 if not role.options:
                     yield from (NextMove(chance * share, action, decided) for action, share in actions)
                     continue
@@ -105,12 +110,7 @@ class CallPolicy(StatefulPolicy):
     def _first_call(self, member: int) -> Stack:
         return ((member, max(len(self.roles[member].subgoals) - 1, 0), 0),)
 
-    @cached_property
-    def _known_actions(self) -> dict[tuple[int, int], list[tuple[int, float]]]:
-        return {}
-
-    def _actions(self, member: int, situation: int) -> list[tuple[int, float]]:
-        if (member, situation) not in self._known_actions:
-            shares = enumerate(self.shares[member][situation].tolist())
-            self._known_actions[member, situation] = [(action, share) for action, share in shares if share]
-        return self._known_actions[member, situation]
+    def _actions(self, member: int, goal: int, state: int) -> list[tuple[int, float]]:
+        places = self.roles[member].places
+        shares = self.shares[member][goal * len(places) + places[state]].tolist()
+        return [(action, share) for action, share in enumerate(shares) if share]

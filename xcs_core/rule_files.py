@@ -23,6 +23,7 @@ from worlds.support.text import first_few, plain
 from xcs_core.analysis.tables import Table, classifier_table, to_csv
 from xcs_core.rule_layouts import FIELDS, POPULATION, rule_rows
 from xcs_core.rules import ORIGINS, Classifier, Rules
+from xcs_core.spec import SOURCE_FIELD, SegmentSource
 from xcs_core.support.plain_csv import blocks
 from xcs_core.support.spreadsheet_numbers import decimal_mark, read_number
 
@@ -36,7 +37,7 @@ _WORDS = {
 }
 
 
-def rules_csv(*populations: Rules) -> str:
+def rules_csv(*populations: Rules, segments: SegmentSource | None = None) -> str:
     """Every field of every rule. A condition that a spreadsheet would take for a number begins with `'`."""
     table: Table = {name: [] for name in (FIELDS if len(populations) > 1 else Classifier._fields)}
     for number, rules in enumerate(populations):
@@ -44,7 +45,7 @@ def rules_csv(*populations: Rules) -> str:
         columns[POPULATION] = [number] * len(rules)
         for name, column in table.items():
             column += columns[name]
-    return to_csv(table)
+    return to_csv(table, segments)
 
 
 def read_rules(path: str | Path, payoff_range: float = USUAL_RANGE) -> Rules:
@@ -99,7 +100,11 @@ def _as_exported(text: str) -> list[Rules]:
     """A clean file in our own layout, read by columns. Any other raises ValueError or KeyError."""
     top = re.match(r"([a-z_,]+)\r?\n(.*)", text)
     header, lines = top[1].split(",") if top else [], text.count("\n") + (not text.endswith("\n"))
-    if not top or not {"condition", "action"} <= {*header} <= {*FIELDS} or lines > limits.POPULATION + 1:
+    if (
+        not top
+        or not {"condition", "action"} <= {*header} <= {*FIELDS, SOURCE_FIELD}
+        or lines > limits.POPULATION + 1
+    ):
         raise ValueError
     bits = len(dict(zip(header, top[2].strip().split(","), strict=True))["condition"].removeprefix("'"))
     if rule_rows([top[1]]).errors_in_rewards or not 0 < bits <= limits.MESSAGE_BITS:
@@ -107,12 +112,13 @@ def _as_exported(text: str) -> list[Rules]:
     table = np.repeat(Rules.of([Classifier("#", 0)], 1).table, lines)
     fixed, ones = np.zeros((2, lines, words_for(bits)), np.uint64)
     numbers, rows = np.zeros(lines, np.int64), slice(0, 0)
-    for block in blocks(text, top.start(2), header, {"condition": bits + 2, "action": 8, "origin": 20}):
+    words = {"condition": bits + 2, "action": 8, "origin": 20, SOURCE_FIELD: 1}
+    for block in blocks(text, top.start(2), header, words):
         rows = slice(rows.stop, rows.stop + len(block))
         texts = [cell.decode().removeprefix("'") for cell in block["condition"].tolist()]
         conditions = Patterns.parse(texts, bits, wildcard="#")
         fixed[rows], ones[rows] = conditions.fixed, conditions.ones
-        for name in {*header} - {"condition"}:
+        for name in {*header} - {"condition", SOURCE_FIELD}:
             (numbers if name == POPULATION else table[name])[rows] = _clean_column(name, block[name])
     rules, numbers = Rules(Patterns(bits, fixed, ones), table).take(slice(rows.stop)), numbers[: rows.stop]
     present = np.unique(numbers)

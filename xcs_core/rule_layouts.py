@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from worlds.support.errors import InputError
 from xcs_core.rules import Classifier
+from xcs_core.spec import SOURCE_FIELD
 
 POPULATION = "population"  # the column that numbers a hierarchy's populations, from 0
 FIELDS = (POPULATION, *Classifier._fields)
@@ -74,7 +75,9 @@ def _with_header(lines: list[str], top: int, headings: list[str], delimiter: str
             )
         rows.append((line, {name: cell for name, cell in zip(fields, cells, strict=False) if name in FIELDS}))
     ignored = (
-        text.strip() for text, name in zip(headings, fields, strict=True) if name and name not in FIELDS
+        text.strip()
+        for text, name in zip(headings, fields, strict=True)
+        if name not in ("", SOURCE_FIELD, *FIELDS)
     )
     return RuleRows(_in_decimal(rows, unpadded=is_xcslib), is_xcspp or is_xcslib, tuple(ignored))
 

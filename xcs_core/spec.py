@@ -20,6 +20,7 @@ HIERARCHIES = ("segmented", "feudal")
 
 WorldSource: TypeAlias = "World | str | Path"  # a world, its file, or a name such as corridor:20
 SegmentSource: TypeAlias = Literal["given", "discovered", "suggested"]
+SOURCE_FIELD = "segments_from"
 SEGMENTS_FROM = {"given": "the world", "discovered": "experience", "suggested": "the exact answer"}
 InitialRules: TypeAlias = "Rules | Sequence[Rules] | Literal['specific'] | None"
 

@@ -21,6 +21,7 @@ CHAINS = (
     "corridor:200,subgoals=0,encoding=shuffled,advance=shuffled",
     "corridor:100,wrong=back,subgoals=0",
     "woods14,start=far",
+    "corridor:1000,subgoals=0",
 )
 BOTTLENECKS = ("four-rooms", "hanoi:6", "gym:Taxi-v4")
 DOORS = {"6,3", "2,6", "9,7", "6,10"}
@@ -42,21 +43,25 @@ class _Result(NamedTuple):
     solved_at: float
     subgoals: set[str]
     levels: int
+    forks: int
+    restarts: int
     seconds: float
     reviewing: float
 
 
-def _train(world: World, agent: str, trials: int = TRIALS, **changes: object) -> list[_Result]:
+def _train(world: World, agent: str, **changes: object) -> list[_Result]:
     def one(seed: int) -> _Result:
         run = _TimedRun(world, agent=agent, seed=seed, **changes)
-        run.run(trials)
-        frozen = run.performance()
+        run.run(TRIALS)
+        frozen, territory = run.performance(), run.hierarchy.territory
         return _Result(
             frozen.steps / run.optimal_steps - 1,
             frozen.regret,
             run.solved_at or float("inf"),
             {name for segment in run.segments for name in segment.subgoals},
             1 + run.populations[0].level,
+            len(territory.forks) if territory else 0,
+            sum(len(revision.restarted) for revision in run.revisions),
             run.seconds,
             run.reviewing,
         )
@@ -78,13 +83,14 @@ def _count(name: str, results: list[_Result], passed: list[bool]) -> Figure:
     medians = (
         f"medians: solved by trial {_median(results, 'solved_at'):,.0f}, "
         f"{statistics.median(len(result.subgoals) for result in results):.0f} subgoals, "
-        f"{_median(results, 'levels'):.0f} levels, {_median(results, 'seconds'):.1f} s"
+        f"{_median(results, 'levels'):.0f} levels, {_median(results, 'forks'):.0f} forks, "
+        f"{_median(results, 'restarts'):.0f} restarts, {_median(results, 'seconds'):.1f} s"
     )
     return Figure(name, sum(passed), f"of {len(results)}", "9", "; ".join([medians, *failed]))
 
 
-def _steps(name: str, agent: str, within: float, trials: int = TRIALS) -> Iterator[Figure]:
-    results = _train(load_world(name), agent, trials)
+def _steps(name: str, agent: str, within: float) -> Iterator[Figure]:
+    results = _train(load_world(name), agent)
     yield _count(f"{agent}, {name}, within {within:.0%}", results, [abs(r.excess) <= within for r in results])
     if name == "four-rooms":
         yield Figure("…with the four doors as subgoals", sum(r.subgoals >= DOORS for r in results), "of 10")
@@ -97,7 +103,7 @@ def _tolls() -> Iterator[Figure]:
         edges = (replace(e, reward=-5000) if (e.source, e.target) == direct else e for e in world.edges)
         tolled = replace(world, edges=tuple(edges))
         for agent in BOTH:
-            results = _train(tolled, agent, trials=2000)
+            results = _train(tolled, agent)
             name = f"{agent}, corridor:{length} with a toll of 5,000 from state {at}, regret under 0.02"
             yield _count(name, results, [result.regret < 0.02 for result in results])
 
@@ -105,7 +111,7 @@ def _tolls() -> Iterator[Figure]:
 def _cost() -> Iterator[Figure]:
     world = load_world("corridor:40")
     for agent in BOTH:
-        given, found = (_train(world, agent, TRIALS, segments=source) for source in ("given", "discovered"))
+        given, found = (_train(world, agent, segments=source) for source in ("given", "discovered"))
         trials = [_median(results, "solved_at") for results in (found, given)]
         note = f"medians of {trials[0]:.0f} and {trials[1]:.0f}"
         yield Figure(
@@ -124,6 +130,4 @@ def measure() -> Iterator[Figure]:
         yield from _steps(name, "feudal", 0.05)
     for agent in BOTH:
         for name in CHAINS:
-            brief = agent == "segmented" and name.startswith("corridor")
-            yield from _steps(name, agent, 0.02, 2000 if brief else TRIALS)
-        yield from _steps("corridor:1000,subgoals=0", agent, 0.02, trials=2000)
+            yield from _steps(name, agent, 0.02)

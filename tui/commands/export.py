@@ -61,10 +61,10 @@ def _text(source: str, kind: Kind) -> str:
 
     run = load_run(source)
     if kind == "rules":
-        return rules_csv(*(population.rules() for population in run.populations))
+        return rules_csv(*(population.rules() for population in run.populations), segments=run.segment_source)
     curve = run.curve()
     columns: dict[str, Any] = curve.columns() | {
         "trial": curve.trial.astype(int),
         "trials": curve.trials.astype(int),
     }
-    return to_csv({name: column.tolist() for name, column in columns.items()})
+    return to_csv({name: column.tolist() for name, column in columns.items()}, run.segment_source)

@@ -65,7 +65,7 @@ def inspect(
     )
     chosen, rows = chosen_rows(worst, table, filter, sort)
     if csv:
-        write_atomically(csv, to_csv(chosen).encode())
+        write_atomically(csv, to_csv(chosen, run.segment_source).encode())
         note(f"Wrote {counted(len(rows), 'row')} to {csv}.")
     if json:
         each = [document(at, analysis, table, filter, sort) for at, analysis in analyses.items()]

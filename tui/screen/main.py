@@ -203,8 +203,8 @@ class MainScreen(Screen[None]):
             return
         if analysis and analysis.dominated:
             findings = [analysis.summary, *findings]
-        if run.territory:  # a manager, or a population that holds no ground, can lose no value
-            movers = {run.population_names[at] for at in set(run.territory.holders[run.world.live].tolist())}
+        if run.territory:  # a manager with no choice, or a population with no ground, can lose no value
+            movers = {run.population_names[at] for at in run.territory.movers(run.world.live)}
             findings = [each for each in findings if each.name in movers]
         if collapsed := next((each for each in findings if each.costly and each.health == "collapsed"), None):
             self._offered = run.serial

@@ -57,6 +57,7 @@ class StepView:
         self.problem: Final = problem  # the deciding population's
         self.payoffs: Final = solution.payoffs[state]  # of each action
         self.optimal: Final = solution.optimal[state]
+        self.manages: Final = bool(decider.plan.options)
         # The population that a manager's action invoked.
         self.called: Final = run.stack[depth].population if len(run.stack) > depth else None
 
@@ -78,6 +79,7 @@ class RunView:
         self.planned_steps: Final = self.optimal_steps if run.agent == "flat" else run.hierarchy.optimal_steps
         # A discovered or suggested hierarchy's segments, and why each subgoal was chosen.
         self.territory: Final = run.hierarchy.territory
+        self.segment_source: Final = run.segment_source
         self.subgoal_reasons: Final = subgoals_of(run.hierarchy)
         self.known: Final = run.known_states  # None unless its segments are discovered
         self.trials: Final = run.trials

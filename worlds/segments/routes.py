@@ -77,7 +77,7 @@ class Routes:
         return np.where(self.parent < 0, -1, (chance + self.optimal * (chance > 0)).argmax(axis=1))
 
     @cached_property
-    def _links(self) -> list[list[int]]:
+    def links(self) -> list[list[int]]:
         """Each state's neighbours. Terminals are left out: a trap beside the route is no way round."""
         dynamics = self.world.dynamics
         acting = (~dynamics.terminal).tolist()
@@ -92,12 +92,12 @@ class Routes:
 
     @cached_property
     def bottlenecks(self) -> set[int]:
-        return cut_vertices(self._links)
+        return cut_vertices(self.links)
 
     @cached_property
     def doors(self) -> dict[int, list[int]]:
         """The narrow places between two wide ones, with no short way round, each with its two sides."""
-        links, doors = self._links, {}
+        links, doors = self.links, {}
         for state, sides in enumerate(links):
             if len(sides) == 2 and all(len(links[side]) > 2 for side in sides):
                 met, rim = {state, sides[0]}, {sides[0]}

@@ -5,6 +5,7 @@ A learnt map knows only messages, so each table gives the same answer for all th
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,5 +40,17 @@ class Territory:
     design: Design
     places: NDArray[np.int64]  # for each state: the map's, or −1 on unknown ground
     holders: NDArray[np.int64]  # for each state: the member that moves there
+    turners: NDArray[np.int64]  # for each fork: the member that makes its turn; NOBODY in other states
+    head: int  # the highest manager, not counting a top that chooses at forks; or NOBODY
     segments: tuple[Segment, ...]
     learnt: bool  # the map is from experience, and not the world itself
+
+    @cached_property
+    def forks(self) -> NDArray[np.int64]:
+        """The states at which the top, which is then member 0, chooses a route."""
+        return np.flatnonzero(self.turners != NOBODY)
+
+    def movers(self, live: NDArray[np.bool_]) -> set[int]:
+        """The members whose choices can change an exploit move in these states."""
+        turners = self.turners[self.forks].tolist()
+        return {*self.holders[live].tolist(), *turners, *([0] if turners else [])}

@@ -29,8 +29,12 @@ from xcs_core.runtime.views import PopulationView
 from xcs_core.spec import HIERARCHIES
 
 FULL_SEARCHES, LEAST_WORK = 4, 0.01
+CHOOSES_ROUTES = (
+    "This top is paid for the moves that really follow its choice, but its exact payoffs assume that every "
+    "segment plays well. So it may be right to shun a route on which they play badly.\n\n"
+)
 ONLY_PREDICTS = (
-    "This manager changes no move: the map sets the route, and a null call is followed by the right one. "
+    "This manager changes no move: it has one call in each state, which follows any null call. "
     "What follows is of its own problem, in which a wrong call is not put right.\n\n"
 )
 
@@ -236,7 +240,7 @@ class Analysis:
     def diagnosis(self) -> str:
         """What is right, what is wrong and why, in plain text."""
         text = self._baseline.text if self._baseline else diagnose(self.symptoms)
-        text = ONLY_PREDICTS * self.view.only_predicts + text
+        text = ONLY_PREDICTS * self.view.only_predicts + CHOOSES_ROUTES * self.view.chooses_routes + text
         if not self.truth.sampled:
             return text
         sample = f"a random {len(self.truth.states):,} of the {len(self._whole.states):,} states"

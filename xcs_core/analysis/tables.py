@@ -14,6 +14,7 @@ from xcs_core.analysis.truth.matching import Indices
 from xcs_core.analysis.verdicts import Verdict
 from xcs_core.rules import Rules
 from xcs_core.runtime.curves import History
+from xcs_core.spec import SEGMENTS_FROM, SOURCE_FIELD, SegmentSource
 
 Table = dict[str, list[Any]]
 
@@ -83,7 +84,10 @@ def records(table: Table) -> list[dict[str, Any]]:
     return [dict(zip(table, row, strict=True)) for row in _rows(table)]
 
 
-def to_csv(table: Table) -> str:
+def to_csv(table: Table, segments: SegmentSource | None = None) -> str:
+    """Where the run's segments came from the exact answer, a last column says so."""
+    if segments == "suggested":
+        table = table | {SOURCE_FIELD: [SEGMENTS_FROM[segments]] * len(next(iter(table.values())))}
     return csv_text([list(table), *map(spreadsheet_row, _rows(table))])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worlds.model import Edge, State, World
-from worlds.segments.design import commonest
+from worlds.segments.building.designer import commonest
 from worlds.support.graph import distances
 from xcs_core.runtime.tallied.experience import Experience
 

@@ -14,7 +14,7 @@ _CAUSES: dict[Cause, str] = {
     "reward": "A better reward",
     "short cut": "A short cut",
     "estimates": "Better estimates",
-    "stuck": "Going round in circles",
+    "stuck": "Settled on a wrong move",
 }
 WHY: dict[Reason, str] = {
     "end": "it is the best end known from the states before it",
@@ -23,6 +23,9 @@ WHY: dict[Reason, str] = {
     "payment": "the move to it is worth far more than all beyond",
     "bottleneck": "it alone joins two known parts, and the segment was full",
     "length": "best routes pass here, and the segment was large enough",
+    "fork": "a rival route turns off here, so the top must choose",
+    "turn": "a rival route leads on from it",
+    "rival end": "a rival route ends here",
 }
 
 
@@ -66,3 +69,4 @@ class Discovery(Struct, frozen=True, forbid_unknown_fields=True):
     since: int = 0  # the trial at which the tallies were last empty
     next_review: int = 1
     digest: int = 0  # of the map at the last review
+    erring: tuple[str, ...] = ()  # the subgoals' messages of the segments that chose a wrong move then

@@ -16,7 +16,8 @@ def subgoals_of(hierarchy: Hierarchy) -> dict[str, Reason]:
     """Why each subgoal of a built hierarchy was chosen, by its state's id."""
     if (territory := hierarchy.territory) is None:
         return {}
-    reasons = {piece.subgoal: piece.reason for piece in territory.design.pieces}
+    pieces = (*(turn.piece for turn in territory.design.turns), *territory.design.pieces)
+    reasons = {piece.subgoal: piece.reason for piece in pieces}
     names = (name for segment in territory.segments for name in segment.subgoals)
     return {name: reasons[int(territory.places[hierarchy.world.index[name]])] for name in names}
 
@@ -49,7 +50,7 @@ def revision_between(
         cause = "stuck"
     elif any(subgoal.reason == "end" for subgoal in found) and "end" not in old.values():
         cause = "end"
-    elif any(reason == "end" and name not in new for name, reason in old.items()):
+    elif any(reason == "end" and new.get(name) != "end" for name, reason in old.items()):
         cause = "reward"
     elif "end" in old.values() and _is_shorter(before.territory.design, after.territory.design):
         cause = "short cut"

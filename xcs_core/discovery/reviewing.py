@@ -3,21 +3,22 @@
 import numpy as np
 from msgspec.structs import replace
 
-from worlds.segments.design import SURE_LIMIT, Design, Designer
+from worlds.segments.building.designer import Designer
+from worlds.segments.design import Design
 from xcs_core.discovery.mapping import KnownMap
 from xcs_core.discovery.records import Discovery
-from xcs_core.engine.agent.state import Agent, Survey
+from xcs_core.engine.agent.state import Survey
 from xcs_core.runtime.tallied.experience import Experience
 from xcs_core.runtime.tallied.surveying import forget, keep_room
 
 # One explore trial in so many surveys what has been tried least: while something is untried, and afterwards.
 EAGER_SURVEYS, RARE_SURVEYS = 2, 16
-# A population is stuck if most of its last so many exploit episodes took so many times the moves needed.
-STUCK_EPISODES, STUCK_FACTOR = 100, 10
 PATIENCE = 200  # trials for which a design outlasts the tallies that it was made from
 
 
-def review_segments(discovery: Discovery, survey: Survey, trial: int, discount: float) -> Discovery:
+def review_segments(
+    discovery: Discovery, survey: Survey, trial: int, discount: float, with_rivals: bool
+) -> Discovery:
     """The design is the same object as before unless it has changed."""
     if not np.array_equal(survey.flicker, survey.tallies.noise):
         survey.tallies.noise[:] = survey.flicker
@@ -30,7 +31,7 @@ def review_segments(discovery: Discovery, survey: Survey, trial: int, discount: 
     catching_up = len(known.messages) < len(discovery.messages) and age < PATIENCE and known.unsure
     if known.digest == discovery.digest or (catching_up and discovery.design.pieces):
         return discovery
-    design = _design(known, discovery, discount)
+    design = _design(known, discovery, Designer(known.world, discount, with_rivals))
     changed = design != discovery.design or known.messages != discovery.messages
     return replace(
         discovery,
@@ -38,21 +39,6 @@ def review_segments(discovery: Discovery, survey: Survey, trial: int, discount: 
         messages=known.messages,
         digest=known.digest,
     )
-
-
-def stuck_populations(agent: Agent) -> list[int]:
-    """The segments whose exploit episodes go round in circles, though the map has a sure way through.
-
-    Such a loop feeds the over-general rules that cause it, so they are better started again. One in which the
-    user has pinned or banned a rule is left alone, since the loop may be what they want to see.
-    """
-    stuck = []
-    for number, member in enumerate(agent.members):
-        restrained = len(member.population.pinned) or len(member.population.bans)
-        if not restrained and member.terms.limit == SURE_LIMIT and member.log.trials >= STUCK_EPISODES:
-            steps = member.log.recent_rows["steps"][member.log.ring_order()[-STUCK_EPISODES:]]
-            stuck += [number] * bool(np.median(steps) > STUCK_FACTOR * member.terms.moves.max())
-    return stuck
 
 
 def _gap(age: int) -> int:
@@ -66,12 +52,12 @@ def begin_again(discovery: Discovery, survey: Survey, trial: int) -> Discovery:
     return replace(discovery, since=trial, next_review=trial + 1, digest=0)
 
 
-def _design(known: KnownMap, discovery: Discovery, discount: float) -> Design:
-    subgoals = {
-        discovery.messages[piece.subgoal] for piece in discovery.design.pieces if piece.reason != "frontier"
-    }
+def _design(known: KnownMap, discovery: Discovery, designer: Designer) -> Design:
+    places = [piece.subgoal for piece in discovery.design.pieces if piece.reason != "frontier"]
+    places += [place for turn in discovery.design.turns for place in (turn.fork, turn.piece.subgoal)]
+    subgoals = {discovery.messages[place] for place in places}
     earlier = {row for row, message in enumerate(known.messages) if message in subgoals}
-    design = Designer(known.world, discount).discover(earlier, known.frontier, known.unsure)
+    design = designer.discover(earlier, known.frontier, known.unsure)
     return replace(
         design,
         messages=len(known.messages),

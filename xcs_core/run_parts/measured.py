@@ -23,7 +23,7 @@ from xcs_core.evaluation.regrets import (
 from xcs_core.run_parts.base import RunBase
 from xcs_core.runtime.curves import Curve
 from xcs_core.runtime.population import Population
-from xcs_core.spec import HIERARCHIES, SEGMENTS_FROM
+from xcs_core.spec import HIERARCHIES, SEGMENTS_FROM, SegmentSource
 
 
 class MeasuredRun(RunBase):
@@ -31,7 +31,7 @@ class MeasuredRun(RunBase):
     world: World
     hierarchy: Hierarchy
     populations: list[Population]
-    segment_source: str | None
+    segment_source: SegmentSource | None
     seconds: float  # of CPU time, spent learning
     _regrets: RegretLog
     _evaluators: dict[Effort, Evaluator]

@@ -13,7 +13,8 @@ from worlds.support.errors import InputWarning
 from xcs_core.debugging.stopping import Stopper
 from xcs_core.discovery.records import Discovery, Revision
 from xcs_core.discovery.reporting import lost_restraints, revision_between
-from xcs_core.discovery.reviewing import review_segments, stuck_populations
+from xcs_core.discovery.reviewing import review_segments
+from xcs_core.discovery.stuck import find_stuck
 from xcs_core.evaluation.regrets import (
     is_round_trial,
 )
@@ -81,9 +82,11 @@ class ReviewedRun(MeasuredRun):
         if self.trials >= self.discovery.next_review:
             began, members = time.thread_time(), self.engine.members
             with uninterrupted():
-                survey, stuck = self.engine.survey, stuck_populations(self.engine)
+                assert before.territory
+                judged, stuck = find_stuck(self.discovery, self.engine, before.territory, self.trials)
+                discount, has_top = self.parameters.discount, self.agent == "feudal"
                 self._adopt(
-                    review_segments(self.discovery, survey, self.trials, self.parameters.discount), stuck
+                    review_segments(judged, self.engine.survey, self.trials, discount, has_top), stuck
                 )
                 lost = lost_restraints(members, self.engine.members)
                 revision = revision_between(before, self.hierarchy, stuck, lost, self.trials, clock.time + 1)

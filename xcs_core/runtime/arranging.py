@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from worlds.bits import Patterns
 from worlds.checks import require_runnable
 from worlds.model import World
-from worlds.segments.building import Builder
+from worlds.segments.building.builder import Builder
+from worlds.segments.building.designer import Designer
 from worlds.segments.checks import require_segments
-from worlds.segments.design import Design, Designer
+from worlds.segments.design import Design
 from worlds.segments.hierarchy import Hierarchy, feudal, flat, segmented
 from worlds.segments.suggestion import suggest
 from worlds.support.errors import InputError, suggestion
@@ -41,10 +42,9 @@ def arrange(world: World, agent: str, parameters: Parameters) -> Hierarchy:
     if parameters.segments == "suggested" or (source == "suggested" and _keeps_suggestion(world, parameters)):
         drawn = suggest(world, discount=discount) if parameters.segments == "suggested" else world
         require_segments(drawn)
-        builder = Builder(
-            world, Designer(drawn, discount).adopt(), np.arange(len(world.states)), reward, discount
-        )
-        return builder.build(agent == "feudal", parameters.levels, learnt=False)
+        design = Designer(drawn, discount, with_rivals=agent == "feudal").adopt()
+        builder = Builder(world, design, np.arange(len(world.states)), reward, discount, learnt=False)
+        return builder.build(agent == "feudal", parameters.levels)
     if agent == "segmented":
         return segmented(world, reward, parameters.keep_world_reward, discount)
     return feudal(world, reward, parameters.levels, discount)
@@ -69,10 +69,9 @@ def _keeps_suggestion(world: World, parameters: Parameters) -> bool:
 def arrange_discovered(
     world: World, agent: str, parameters: Parameters, design: Design, messages: Sequence[str]
 ) -> Hierarchy:
-    builder = Builder(
-        world, design, places_of(world, messages), parameters.internal_reward, parameters.discount
-    )
-    return builder.build(agent == "feudal", parameters.levels, learnt=True)
+    places = places_of(world, messages)
+    builder = Builder(world, design, places, parameters.internal_reward, parameters.discount, learnt=True)
+    return builder.build(agent == "feudal", parameters.levels)
 
 
 def places_of(world: World, messages: Sequence[str]) -> NDArray[np.int64]:

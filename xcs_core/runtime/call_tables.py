@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from worlds.segments.design import LOG_ZERO
 from worlds.segments.terms import Terms, Territory
 from xcs_core.engine.agent.state import NONE, CallTables, MemberTerms
 from xcs_core.engine.jit.structs import constant
@@ -20,8 +21,15 @@ def call_tables(territory: Territory, max_steps: int) -> CallTables:
     design = territory.design
     # Unknown ground has the place −1, which picks the entry that is added to each column.
     places = territory.places if design.route else np.full(len(territory.places), -1)
+    judged, actions = places[: len(places) * bool(design.turns)], len(design.losses[0]) if design.turns else 0
+    losses = [*design.losses, (LOG_ZERO,) * actions] if design.turns else [()]
     return CallTables(
         holders=constant(territory.holders),
+        turners=constant(territory.turners),
+        head=territory.head,
+        forks=len(design.turns) * bool(len(territory.forks)),
+        worths=constant(np.array([*design.worths, LOG_ZERO])[judged]),
+        losses=constant(np.array(losses, np.float64)[judged]),
         route=constant(np.array([*design.route, NONE], np.int64)[places]),
         moves_left=constant(np.array([*design.moves_left, 0], np.int64)[places]),
         risky=constant(np.array([*design.risky, False])[places]),

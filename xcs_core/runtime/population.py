@@ -6,6 +6,7 @@ from worlds.bits import Patterns
 from worlds.segments.hierarchy import MemberPlan
 from worlds.solving.payoffs import Solution
 from worlds.support.errors import InputError
+from xcs_core.engine.agent.built import TOP
 from xcs_core.engine.agent.measuring import LAST_PERIOD
 from xcs_core.engine.agent.state import Agent, Member
 from xcs_core.engine.recording.histories import SAMPLE
@@ -109,6 +110,7 @@ class Population(TakesTurns):
     def view(self, *, lasting: bool = True) -> PopulationView:
         """One that is not `lasting` may save copying the rules, and holds only until the run moves."""
         population, policy_errors = self._member.population, self._member.policy_errors
+        chooses = self.id == TOP and self._agent.calls.forks > 0
         return PopulationView(
             name=self.name,
             problem=self.problem,
@@ -129,5 +131,6 @@ class Population(TakesTurns):
             visits=policy_errors.visits.sum(axis=0),
             recent_wrong_moves=policy_errors.wrong_moves[LAST_PERIOD:].sum(axis=0),
             recent_visits=policy_errors.visits[LAST_PERIOD:].sum(axis=0),
-            only_predicts=bool(self.plan.terms and self.plan.options),
+            only_predicts=bool(self.plan.terms and self.plan.options) and not chooses,
+            chooses_routes=chooses,
         )

@@ -41,3 +41,4 @@ class PopulationView:
     recent_wrong_moves: NDArray[np.int64]
     recent_visits: NDArray[np.int64]
     only_predicts: bool = False  # it is a built hierarchy's manager, whose calls change no move
+    chooses_routes: bool = False  # it is a built hierarchy's top, which chooses at forks

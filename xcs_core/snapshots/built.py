@@ -17,14 +17,14 @@ def save_calls(agent: Agent) -> saved.SavedCalls | None:
         return None
     members = [agent.members[number] for number in agent.stack[: agent.depth]]
     goals, discounts = [m.goal_state for m in members], [m.population.discount for m in members]
-    return saved.SavedCalls(agent.calls.was_null, goals, discounts)
+    return saved.SavedCalls(agent.calls.was_null, goals, discounts, agent.calls.lost, agent.calls.weight)
 
 
 def restore_calls(agent: Agent, part: saved.SavedCalls | None) -> None:
     """The stack must have been restored."""
     if part is None or not len(part.subgoals) == len(part.discounts) == agent.depth:
         raise saved.damaged("its calls do not fit its stack")
-    agent.calls.was_null = part.was_null
+    agent.calls.set(was_null=part.was_null, lost=part.lost, weight=part.weight)
     for number, goal, discount in zip(agent.stack.tolist(), part.subgoals, part.discounts, strict=False):
         if not NONE <= goal < len(agent.calls.holders):
             raise saved.damaged("a subgoal is no state of the world")
@@ -67,14 +67,18 @@ def checked(discovery: Discovery | None, world: World) -> Discovery:
     if discovery is None:
         raise saved.damaged("its discovered segments are missing")
     design, count = discovery.design, len(discovery.messages)
-    places = [*design.starts]
-    for piece in design.pieces:
-        places += [piece.subgoal, *piece.inside, *(place for place, _ in piece.exits)]
-    lengths = {len(design.route), len(design.moves_left), len(design.risky)}
+    places = [*design.starts, *(end for turn in design.turns for end in turn.ends)]
+    pieces = [*design.pieces, *(turn.piece for turn in design.turns)]
+    for piece in pieces:
+        places += [piece.subgoal, *piece.inside, *piece.route, *(place for place, _ in piece.exits)]
+    lengths = set(map(len, (design.route, design.moves_left, design.risky, design.worths, design.losses)))
     fits = (
         all(len(text) == world.bits + 1 and not text.strip("01?") for text in discovery.messages)
         and all(0 <= place < count for place in places)
-        and all(len(piece.moves) == len(piece.inside) for piece in design.pieces)
+        and all(len(piece.moves) == len(piece.inside) for piece in pieces)
+        and all(turn.fork in turn.piece.inside and 0 < turn.share <= 1 for turn in design.turns)
+        and len({turn.fork for turn in design.turns}) == len(design.turns)
+        and all(len(losses) == world.actions for losses in design.losses)
         and lengths == {count if design.pieces else 0}
         and all(NONE <= action < world.actions for action in design.route)
     )

@@ -269,6 +269,8 @@ class SavedCalls(_Part):
     was_null: bool
     subgoals: list[int]
     discounts: list[Annotated[float, Meta(ge=0, le=1)]]
+    lost: Annotated[float, Meta(ge=0)]  # these two are of the top's choice at a fork
+    weight: float
 
 
 class SavedSurvey(_Part):

@@ -1,5 +1,6 @@
 """From a snapshot into a new run. The engine checks no bounds, so everything is checked here."""
 
+import warnings
 from itertools import pairwise
 
 import numpy as np
@@ -7,7 +8,8 @@ from msgspec.structs import asdict, replace
 from numpy.typing import NDArray
 
 from worlds.bits import Patterns, text_words
-from worlds.support.errors import InputError
+from worlds.support.errors import InputError, InputWarning
+from xcs_core.discovery.reporting import lost_restraints
 from xcs_core.engine.agent.state import NONE, Agent, Member
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.recording.histories import SAMPLE, SAMPLES
@@ -77,40 +79,60 @@ def restore_population(
 
 def carry_over(earlier: RunState, later: RunState) -> None:
     """Give a new run an earlier one's rules, clock and records. The trial under way is dropped."""
-    shapes = [[(p.problem.bits, p.problem.actions) for p in run.populations] for run in (earlier, later)]
     kinds = [(run.spec.parameters.memory, run.engine.memory.bits) for run in (earlier, later)]
     if kinds[0] != kinds[1]:
         raise InputError("The rules are for another memory. A change of memory or its bits needs a new run.")
-    if len(shapes[0]) != len(shapes[1]):
-        raise InputError(f"The run has {len(shapes[0])} populations, but would need {len(shapes[1])}.")
-    for (bits, actions), needed in zip(*shapes, strict=True):
-        if (bits, actions) != needed:
-            raise InputError(
-                f"The rules are for {bits} bits and {actions} actions, not {needed[0]} and {needed[1]}."
-            )
-    snapshot, parts = capture_shared(earlier), save_populations(earlier)
+    successors, snapshot = _successors(earlier, later), capture_shared(earlier)
     if earlier.discovery and later.discovery:
         restore_survey(later.engine.survey, snapshot.survey)
     _restore_clock(later, snapshot)
     carry_memory(earlier.engine, later.engine, earlier.world == later.world)
     later.hierarchy = follow_memory(later.hierarchy, later.engine, later.populations[0])
-    for number, (member, part) in enumerate(zip(later.engine.members, parts, strict=True)):
+    for old, part in enumerate(save_populations(earlier)):
+        if (number := successors.get(old)) is None:
+            continue
+        member = later.engine.members[number]
         rules, slots = _rules(part, member.population)
         kept = int(rules.column("numerosity").sum())
         given = later.populations[number].parameters.population_size
         size = given or max(member.population.size_limit, kept)
         # Fully general rules are watched automatically, and the new world may have other such rules.
-        automatic = earlier.engine.members[number].watches.fully_general
+        automatic = earlier.engine.members[old].watches.fully_general
         general = set(member.watches.watched(member.population.bits))
         histories = [each for each in part.histories[:automatic] if (each.condition, each.action) in general]
         carried = replace(part, population_size=size, histories=histories + part.histories[automatic:])
-        unchanged = earlier.populations[number].problem == later.populations[number].problem
+        unchanged = earlier.populations[old].problem == later.populations[number].problem
         # In a changed world, a long mean of the old targets would only hold the rules back.
         carried = carried if unchanged else replace(carried, targets=None)
         _restore_learning(later.engine, member, carried, rules, slots)
         if unchanged:
             _restore_policy_errors(member, part)
-            carry_model(earlier.engine.members[number].population, member.population)
+            carry_model(earlier.engine.members[old].population, member.population)
+    dropped = (member for old, member in enumerate(earlier.engine.members) if old not in successors)
+    if lost := lost_restraints(dropped, ()):
+        warnings.warn(f"The change dropped populations that held {lost}.", InputWarning, stacklevel=3)
+
+
+def _successors(earlier: RunState, later: RunState) -> dict[int, int]:
+    """The number that each population takes. In a built hierarchy, one whose subgoal is gone takes none."""
+    if earlier.engine.built and later.engine.built:
+        numbers = {each.plan.key: each.id for each in later.populations}
+        successors = {
+            each.id: numbers[each.plan.key] for each in earlier.populations if each.plan.key in numbers
+        }
+    elif len(earlier.populations) == len(later.populations):
+        successors = {each.id: each.id for each in earlier.populations}
+    else:
+        counts = len(earlier.populations), len(later.populations)
+        raise InputError(f"The run has {counts[0]} populations, but would need {counts[1]}.")
+    for old, new in successors.items() or [(-1, -1)]:  # the last always acts in the world
+        had, needed = earlier.populations[old].problem, later.populations[new].problem
+        if (had.bits, had.actions) != (needed.bits, needed.actions):
+            raise InputError(
+                f"The rules are for {had.bits} bits and {had.actions} actions, "
+                f"not {needed.bits} and {needed.actions}."
+            )
+    return successors
 
 
 def _restore_clock(run: RunState, snapshot: saved.Snapshot) -> None:
@@ -227,8 +249,13 @@ def _restore_trial(agent: Agent, progress: saved.SavedProgress) -> None:
     _require(len(progress.path) == min(moves + 1, len(agent.path)), "the path is not as long as the trial")
     _require(progress.max_steps > 0, "max_steps is 0")
     _require(all(number < len(agent.members) for number in stack), "the stack names an unknown population")
-    called = all(lower in agent.members[upper].options[:, 0] for upper, lower in pairwise(stack))
-    starts_at_top = not stack or stack[0] == 0 or len(agent.stack) == 1 or (agent.built and len(stack) == 1)
+    # A top that chooses at forks may be over any other stack.
+    below = stack[1:] if agent.calls.forks and stack[:1] == [0] else stack
+    called = all(lower in agent.members[upper].options[:, 0] for upper, lower in pairwise(below))
+    if not below or not agent.built:
+        starts_at_top = not below or below[0] == 0 or len(agent.stack) == 1
+    else:
+        starts_at_top = below[0] == agent.calls.head or not len(agent.members[below[0]].options)
     inside = all(
         state in agent.members[number].states and not agent.world_arrays.terminal[state]
         for number in (stack[-1:] if agent.built else stack)

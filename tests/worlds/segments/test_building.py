@@ -8,13 +8,13 @@ from worlds import load_world, solve
 from worlds.edits.subgoals import add_subgoal, remove_subgoal
 from worlds.io.files import parse_world, world_json
 from worlds.segments import suggest
-from worlds.segments.building import Builder
-from worlds.segments.design import Designer
+from worlds.segments.building.builder import Builder
+from worlds.segments.building.designer import Designer
 
 
 def built(world, length, discount):
     design = Designer(suggest(world, length, discount), discount).adopt()
-    return Builder(world, design, np.arange(len(world.states)), 600, discount).build(True, None, learnt=False)
+    return Builder(world, design, np.arange(len(world.states)), 600, discount, learnt=False).build(True, None)
 
 
 def wrong_states(world, length, discount):

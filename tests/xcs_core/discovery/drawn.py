@@ -1,5 +1,7 @@
 """Worlds with costs, risks and choices of route."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from worlds import Edge, State, World, load_world
@@ -27,3 +29,24 @@ def line(left, right, start, length):
         for action, move in enumerate((-1, 1))
     )
     return World("line", 2, tuple(states), tuple(edges))
+
+
+def two_ways(first, second, toll=0.0, cost=0.0):
+    """Two one-way chains of so many moves, from the start to one prize. The second begins with the toll.
+
+    On a chain, action 0 goes on and action 1 stays.
+    """
+    ways = [
+        ["start", *(f"{way}{at}" for at in range(1, moves)), "end"]
+        for way, moves in (("a", first), ("b", second))
+    ]
+    names = dict.fromkeys([*ways[0], *ways[1]])
+    states = (
+        State(name, binary(at, 6), name == "start", name == "end", 1000.0 * (name == "end"))
+        for at, name in enumerate(names)
+    )
+    edges = [Edge("start", "a1", (0,), cost), Edge("start", "b1", (1,), cost + toll)]
+    for way in ways:
+        for here, there in pairwise(way[1:]):
+            edges += [Edge(here, there, (0,), cost), Edge(here, here, (1,), cost)]
+    return World("two ways", 2, tuple(states), tuple(edges))

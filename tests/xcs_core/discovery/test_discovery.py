@@ -10,6 +10,7 @@ from worlds import Edge, InputError, State, load_world
 from worlds.segments.checks import require_segments
 from worlds.support.errors import InputWarning
 from xcs_core import Breakpoints, Run, Timeline
+from xcs_core.discovery.reporting import subgoals_of
 
 AGENTS = ["segmented", "feudal"]
 
@@ -101,12 +102,30 @@ def test_it_pushes_along_a_chain_that_random_play_cannot_walk():
     assert subgoals(run)[-1] == "120"
 
 
-def test_a_population_that_goes_round_in_circles_is_started_again():
-    run = trained("corridor:10,wrong=stay,subgoals=0", 10, "segmented", induction=False)
+@pytest.mark.parametrize("wrong", ["stay", "detour"])
+def test_a_population_that_has_settled_on_a_wrong_move_is_started_again(wrong):
+    run = trained(f"corridor:10,wrong={wrong},subgoals=0", 30, "segmented", induction=False)
     run.add_rule("#" * run.world.bits, action=1, prediction=600.0)
-    run.run(200)
-    assert (run.revisions[-1].cause, run.revisions[-1].restarted) == ("stuck", (subgoals(run)[0],))
+    for state in run.segments[1].states[:-1]:
+        message, best = run.world.states[at := run.world.index[state]].message, run.solution.optimal[at]
+        run.add_rule(message, action=int(best.argmax()), prediction=600.0, population=1)
+    hit = run.run(1000, breakpoints=Breakpoints(discovery=True))
+    assert hit.text.startswith("Settled on a wrong move")
+    assert run.revisions[-1].restarted == (subgoals(run)[0],)
     assert len(run.rules(0)) == 0
+
+
+def test_a_run_goes_on_in_a_world_that_has_lost_one_of_its_subgoals():
+    run = trained("corridor:20,subgoals=0", 300)
+    first, gone, *rest = subgoals(run)
+    run.ban("0" * run.world.bits, population=[each.name for each in run.populations].index("segment 2"))
+    states = (replace(s, message="1" * run.world.bits) if s.id == gone else s for s in run.world.states)
+    with pytest.warns(InputWarning, match="1 ban"):
+        later = run.continued(replace(run.world, states=tuple(states)))
+    assert subgoals(later) == [first, *rest]
+    assert list(later.rules(len(later.populations) - 2)) == list(run.rules(len(run.populations) - 2))
+    later.run(1000)
+    assert later.performance().steps == pytest.approx(20)
 
 
 def test_the_four_doors_are_subgoals():
@@ -119,7 +138,8 @@ def test_both_ends_are_tried_and_the_better_replaces_the_first_found():
     causes = set()
     for seed in range(4):
         run = trained(line(999, 1000, start=100, length=200), 30, seed=seed)
-        assert subgoals(run)[-1] == "200"
+        assert subgoals_of(run.hierarchy)["200"] == "end"
+        assert subgoals_of(run.hierarchy).get("0") != "end"
         causes |= {revision.cause for revision in run.revisions}
     assert "reward" in causes
 
@@ -253,7 +273,7 @@ def test_a_population_with_a_pinned_rule_is_not_started_again():
     run = trained("corridor:10,wrong=stay,subgoals=0", 10, "segmented", induction=False)
     rule = run.add_rule("#" * run.world.bits, action=1, prediction=600.0)
     run.pin_rule(rule.id)
-    run.run(200)
+    run.run(1000)
     assert run.pinned() == [rule.id]
 
 
@@ -269,7 +289,7 @@ def test_pins_and_bans_that_go_with_a_population_are_reported(world, preset):
 
 
 def test_managers_that_always_call_wrongly_change_no_move_and_the_diagnosis_says_so():
-    run = trained(line(10, 1000, start=3, length=12), 600)
+    run = trained(line(1, 1000, start=3, length=12), 600)
     top, holders = run.populations[0], run.hierarchy.territory.holders
     run.freeze()
     run.run(1)

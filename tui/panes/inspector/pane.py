@@ -278,18 +278,20 @@ class InspectorPane(Pane):
         if rule := self.tabs.rule:
             choices.append(Choice(lambda: f"{rule}  {parameters_text(rule)}", "The rule", "r", str(rule)))
         if self.tabs.filled and len(rows := self.tab.table.rows):
-            table = partial(self.tab.export, self.tab.analysis, rows)
             choices.append(
-                Choice(lambda: to_csv(table()), "The table", "t", f"{counted(len(rows), 'row')}, as CSV")
+                Choice(self._table_csv(), "The table", "t", f"{counted(len(rows), 'row')}, as CSV")
             )
         return choices
+
+    def _table_csv(self) -> Callable[[], str]:
+        """The rows are taken now, since the run goes on while the user chooses or types a name."""
+        table, run = partial(self.tab.export, self.tab.analysis, self.tab.table.rows), self.session.run
+        return lambda: to_csv(table(), run.segment_source if run else None)
 
     @work
     async def action_export(self) -> None:
         if not (self.tabs.filled and len(self.tab.table.rows)):
             self.notify("There are no rows to export.", severity="warning")
             return
-        # The rows are taken now, since the run goes on while the user types a name.
-        table = partial(self.tab.export, self.tab.analysis, self.tab.table.rows)
         stem = f"{self.session.world.name}-{self.tab.TITLE.lower()}"
-        await export(self.app, self.session, "Export as CSV", ".csv", lambda: to_csv(table()), stem)
+        await export(self.app, self.session, "Export as CSV", ".csv", self._table_csv(), stem)

@@ -130,7 +130,7 @@ class StepReport:
             move += [(" persists", colours.accent), self._muted(", and")]
         if self.view.called is not None:
             move += [self._muted(" calls "), (self.run.population_names[self.view.called], BOLD)]
-        elif self._fixed_call():
+        elif self.run.territory and self.view.manages:
             move.append((" is a null call", colours.warning))
         elif step.blocked:
             move.append((" is blocked by the segment", colours.warning))
@@ -144,16 +144,23 @@ class StepReport:
         if step.trial_ended:
             at_end = self.run.world.states[step.next_state].terminal
             move.append(self._muted(". The trial ends" if at_end else ". The trial is cut off"))
-        notes = [*self._fixed_call(), *self.tallies.exploration(), *self._edits()]
+        notes = [*self._call_note(), *self.tallies.exploration(), *self._edits()]
         return Section([*head, line(*move, self._muted(".")), *notes])
 
-    def _fixed_call(self) -> list[Line]:
-        """Empty unless the step is a manager's in a built hierarchy."""
-        territory = self.run.territory
-        if not territory or (mover := territory.holders[self.step.state]) == self.step.stack[-1].population:
+    def _call_note(self) -> list[Line]:
+        """What a built hierarchy's call rules mean for this step."""
+        step, territory = self.step, self.run.territory
+        under_top = territory and len(territory.forks) and step.stack[0].population == 0
+        if under_top and len(step.stack) == 1:
+            text = "A fork. The top is paid the share of its worth that the moves keep."
+        elif territory and self.view.manages:
+            name = self.run.population_names[territory.holders[step.state]]
+            text = f"The map gives this state to {name}, so no call changes the route."
+        elif under_top and step.exploring and not step.frozen:
+            text = "The top is trying this route, so the segments play their best."
+        else:
             return []
-        name = self.run.population_names[mover]
-        return [line(self._muted(f"The map gives this state to {name}, so no call changes the route."))]
+        return [line(self._muted(text))]
 
     def _edits(self) -> list[Line]:
         made = [each.text for each in self.run.edits[-MOST_EDITS:] if each.time == self.step.time]

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from worlds.segments.building.designer import SEGMENT_LENGTH
 from worlds.segments.checks import blocked_chances
-from worlds.segments.design import SEGMENT_LENGTH
 from xcs_core.analysis.diagnosis.advice import Advice
 from xcs_core.analysis.diagnosis.health import Health, HealthSummary, worst_population
 from xcs_core.analysis.diagnosis.remedies import flat_remedy
-from xcs_core.analysis.truth.matching import Indices
 from xcs_core.evaluation.assessment import Assessment
 from xcs_core.evaluation.regrets import SOLVED
 from xcs_core.evaluation.wording import earnings, regret_number, regret_text
 from xcs_core.spec import HIERARCHIES
+from xcs_core.support.numbers import counted
 
 NO_SEGMENTS = (
     f"No segments have been discovered: no best route on its map is over {SEGMENT_LENGTH} moves long. "
@@ -59,13 +59,13 @@ def diagnose_run(run: Assessment, summaries: Sequence[HealthSummary]) -> Diagnos
             return Diagnosis(
                 run, summaries[0]._replace(advice=_if_possible(summaries[0].advice)), 0, NO_SEGMENTS
             )
-        summaries = _of_movers(summaries, run.territory.holders[run.performance.optimum.world.live])
+        summaries = _of_movers(summaries, run.territory.movers(run.performance.optimum.world.live))
     frozen, number = run.performance, worst_population(summaries)
     worst = summaries[number]
     dominated = any(each.dominated for each in summaries)
     standing = f"In the world, the frozen hierarchy {earnings(frozen)} ({regret_text(frozen)})."
     if run.territory and run.agent == "feudal":
-        standing += " The map sets its route, so its managers change no move and are not judged."
+        standing += _of_managers(len(run.territory.forks))
 
     if frozen.regret < -SOLVED and frozen.optimum.with_memory.groups:
         standing += " Its segments can tell apart states that look alike, which the optimum cannot."
@@ -118,9 +118,14 @@ def diagnose_run(run: Assessment, summaries: Sequence[HealthSummary]) -> Diagnos
     return Diagnosis(run, summary, number, f"{standing} Its worst population is {worst.name}.\n\n")
 
 
-def _of_movers(summaries: Sequence[HealthSummary], holders: Indices) -> list[HealthSummary]:
-    """In a built hierarchy, only the populations that make exploit moves can lose value."""
-    movers = set(holders.tolist())
+def _of_managers(forks: int) -> str:
+    if not forks:
+        return " Its map has no rival route, so its managers change no move and are not judged."
+    return f" Its top chooses the route at {counted(forks, 'fork')}; any other managers change no move."
+
+
+def _of_movers(summaries: Sequence[HealthSummary], movers: set[int]) -> list[HealthSummary]:
+    """In a built hierarchy, only the populations that can change an exploit move can lose value."""
     return [
         each
         if number in movers and each.used
@@ -138,7 +143,7 @@ def _why_lossy(run: Assessment, summaries: Sequence[HealthSummary]) -> str:
     """Empty unless the hierarchy itself is to blame for most of the loss."""
     planned, why = run.planned, "Its populations seek subgoals, and not the world's own rewards and costs."
     if run.territory:
-        why = "Each state has one segment, which fixes the next subgoal from there."
+        why = "Except at a fork, each state has one segment, which fixes the next subgoal from there."
     if planned and planned.regret > max(SOLVED, run.performance.regret / 2):
         return f"If every population were perfect, its regret would be {regret_number(planned.regret)}. {why}"
     used = [each for each in summaries if each.used]

@@ -1,17 +1,21 @@
 """The call rules of a discovered or suggested hierarchy, and its explore moves."""
 
-from worlds.segments.design import ROUNDING
+import math
+
+from worlds.segments.design import LOG_ZERO, ROUNDING
 from worlds.segments.terms import INSIDE, SUBGOAL
 from xcs_core.engine.agent.measuring import measure_episode
 from xcs_core.engine.agent.state import NONE, Agent, Member, state_index
 from xcs_core.engine.classifiers.state import clear, explores
 from xcs_core.engine.experience.exploration import explore_action
 from xcs_core.engine.experience.tallies import NO_ROW, row_of, tally
-from xcs_core.engine.jit.functions import compiled
-from xcs_core.engine.operators.learning import NO_NEXT_STEP, cut_off, update_action_set
+from xcs_core.engine.jit.functions import compiled, inlined
+from xcs_core.engine.operators.learning import BEST_ACTION, NO_NEXT_STEP, cut_off, update_action_set
 from xcs_core.engine.rng import below, random_bits
 
 NEVER_NOVEL = 10**9  # the tries that an end's row is given, so that no survey aims for it
+TOP = 0  # the member that chooses at forks, if there are any
+TOP_INTERVAL = 4  # one explore trial in so many is the top's
 
 
 @compiled
@@ -30,13 +34,33 @@ def _push(agent: Agent, number: int) -> None:
     agent.depth += 1
 
 
+@inlined
+def top_is_waiting(agent: Agent) -> bool:
+    """Whether the top has chosen a route, and is yet to be paid. The segments then play their best."""
+    return agent.calls.forks > 0 and agent.depth > 0 and agent.stack[0] == TOP
+
+
 @compiled
 def hand_over(agent: Agent) -> None:
-    """Give control to the top if it decides here, or else straight to the segment that holds the state."""
-    if len(agent.members[0].options) > 0 and _kind(agent.members[0], agent.state) == INSIDE:
-        _push(agent, 0)
+    """Give control to whoever decides next, when no segment or lower manager is under way."""
+    calls = agent.calls
+    if calls.turners[agent.state] == NONE:
+        _call_route(agent, False)
+    elif not explores(agent.clock) or (agent.clock.trials >> 1) % TOP_INTERVAL == TOP_INTERVAL - 1:
+        _push(agent, TOP)
+    else:  # random moves would tell the top nothing, but the rival's segments need them
+        _call_route(agent, below(agent.rng, calls.forks + 2) == 0)
+
+
+@compiled
+def _call_route(agent: Agent, turning: bool) -> None:
+    calls, state = agent.calls, agent.state
+    if turning:
+        _push(agent, calls.turners[state])
+    elif calls.head != NONE and _kind(agent.members[calls.head], state) == INSIDE:
+        _push(agent, calls.head)
     else:
-        _push(agent, agent.calls.holders[agent.state])
+        _push(agent, calls.holders[state])
 
 
 @compiled
@@ -75,6 +99,8 @@ def guided_action(agent: Agent, member: Member) -> int:
                 return action
     if len(member.options) > 0 or not explores(agent.clock):
         return NONE
+    if top_is_waiting(agent):
+        return BEST_ACTION
     if survey.interval > 0 and (agent.clock.trials >> 1) % survey.interval == 0 and survey.row != NO_ROW:
         return explore_action(survey.route, survey.tallies, agent.rng, survey.row, steps == 0)
     left = calls.moves_left[state]
@@ -86,9 +112,13 @@ def guided_action(agent: Agent, member: Member) -> int:
 
 
 @compiled
-def follow_decision(agent: Agent, member: Member, action: int) -> bool:
+def follow_decision(agent: Agent, member: Member, state: int, action: int) -> bool:
     """Make the manager's call, or take note of a move. Returns whether the member's episode is over."""
-    calls, population = agent.calls, member.population
+    calls, population, judged = agent.calls, member.population, top_is_waiting(agent)
+    if judged and agent.depth == 1:
+        calls.lost, calls.weight = 0.0, -calls.worths[state]
+        _call_route(agent, action == 1)
+        return False
     if len(member.options) > 0:
         called = agent.members[member.options[action, 0]]
         calls.was_null = _kind(called, agent.state) != INSIDE
@@ -101,7 +131,14 @@ def follow_decision(agent: Agent, member: Member, action: int) -> bool:
         row = agent.survey.row
         look(agent)
         tally(agent.survey.tallies, row, action, agent.survey.row, agent.reward)
-    if not member.gets_world_reward:
+    if judged:
+        # A move's mean loss on the map adds up to the same as its rewards do, but has no luck in it.
+        if calls.losses[state, action] > LOG_ZERO:
+            calls.lost += math.exp(min(calls.weight + calls.losses[state, action], 0.0))
+        calls.weight += math.log(agent.settings.discount)
+    if member.gets_world_reward:
+        population.action_set.reward += agent.reward * judged  # `move` pays only the first on the stack
+    else:
         gain = agent.reward - calls.usual_reward
         gain *= abs(gain) > ROUNDING * abs(calls.usual_reward)
         gain += calls.end_bonus * agent.world_arrays.terminal[agent.state]
@@ -112,26 +149,33 @@ def follow_decision(agent: Agent, member: Member, action: int) -> bool:
 
 @compiled
 def end_calls(agent: Agent, trial_ends: bool) -> None:
-    """End the episodes that are over. A manager learns nothing from a call that missed its subgoal."""
+    """End the episodes that are over. A lower manager learns nothing from a call that missed its subgoal."""
     terminal, succeeded = agent.world_arrays.terminal[agent.state], True
+    at_fork, judged = agent.calls.turners[agent.state] != NONE, top_is_waiting(agent)
     agent.calls.was_null = False
     while agent.depth > 0:
         member = agent.members[agent.stack[agent.depth - 1]]
         population, kind = member.population, _kind(member, agent.state)
-        manages = len(member.options) > 0
-        if manages and succeeded and kind == INSIDE and not trial_ends:
-            return
-        if member.gets_world_reward:
-            paid = terminal
+        manages, pay = len(member.options) > 0, 0.0
+        if judged and agent.depth == 1:
+            if not (at_fork or trial_ends):
+                _call_route(agent, False)
+                return
+            paid, pay = True, agent.settings.internal_reward * max(1 - agent.calls.lost, 0.0)
+        elif manages:
+            if succeeded and kind == INSIDE and not (at_fork or trial_ends):
+                return
+            succeeded = paid = succeeded and (kind == SUBGOAL or (kind == INSIDE and at_fork))
+            pay = agent.settings.internal_reward * population.discount
         else:
-            paid = (succeeded and kind == SUBGOAL) if manages else kind != INSIDE
-        if paid:
+            paid = terminal if member.gets_world_reward else kind != INSIDE
             pay = member.terms.pay[state_index(member, agent.state)]
-            population.action_set.reward += pay * (population.discount if manages else 1.0)
+            succeeded = paid and kind == SUBGOAL
+        if paid:
+            population.action_set.reward += pay
             update_action_set(population, NO_NEXT_STEP)
         else:
             cut_off(population)
-        succeeded = paid and kind == SUBGOAL
         measure_episode(agent, member)
         agent.depth -= 1
     if not trial_ends:

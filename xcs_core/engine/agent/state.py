@@ -5,7 +5,7 @@ from xcs_core.engine.classifiers.state import ClassifierSet, Clock, EpisodeTotal
 from xcs_core.engine.experience.exploration import Route
 from xcs_core.engine.experience.tallies import Tallies
 from xcs_core.engine.jit.functions import inlined
-from xcs_core.engine.jit.structs import Fixed, Flags, FlagTable, Floats, Ints, IntTable, Struct
+from xcs_core.engine.jit.structs import Fixed, Flags, FlagTable, Floats, FloatTable, Ints, IntTable, Struct
 from xcs_core.engine.memory.state import Memory
 from xcs_core.engine.recording.histories import Watches
 from xcs_core.engine.recording.logs import Log
@@ -54,16 +54,23 @@ class MemberTerms(Struct):
 
 
 class CallTables(Struct):
-    """A built hierarchy's `Design`, with an entry for each of the world's states."""
+    """A built hierarchy's `Design` and `Territory`, with an entry for each of the world's states."""
 
     holders: Ints
+    turners: Ints
+    head: Fixed[int]
+    forks: Fixed[int]  # how many; with any, the top is member 0
     route: Ints
     moves_left: Ints
     risky: Flags
     pace: Fixed[float]  # the moves that an explore trial may spend for each move of the route
     usual_reward: Fixed[float]
     end_bonus: Fixed[float]
+    worths: Floats  # these two are empty unless there are forks
+    losses: FloatTable
     was_null: bool  # the last decision was a null call
+    lost: float  # since the top's choice, as a share of its fork's worth
+    weight: float  # the logarithm of what turns the next move's loss into such a share
 
 
 class Survey(Struct):

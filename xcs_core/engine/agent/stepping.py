@@ -1,7 +1,14 @@
 """The one loop that serves a single step and a full-speed run, for a hierarchy of any depth."""
 
 from xcs_core.engine.agent.acting import hold, move, sense, teleport_if_due
-from xcs_core.engine.agent.built import end_calls, follow_decision, guided_action, hand_over, look
+from xcs_core.engine.agent.built import (
+    end_calls,
+    follow_decision,
+    guided_action,
+    hand_over,
+    look,
+    top_is_waiting,
+)
 from xcs_core.engine.agent.external import NO_REQUEST, external_step
 from xcs_core.engine.agent.measuring import measure_decision, measure_episode, measure_trial, note_stack
 from xcs_core.engine.agent.state import NONE, Agent, Member, state_index
@@ -35,7 +42,7 @@ def advance(agent: Agent) -> None:
 
 @inlined
 def _step(agent: Agent) -> None:
-    member = agent.members[agent.stack[agent.depth - 1]]
+    member, state = agent.members[agent.stack[agent.depth - 1]], agent.state
     sense(agent, member)
     if agent.built:
         member.population.given_action = guided_action(agent, member)
@@ -54,7 +61,7 @@ def _step(agent: Agent) -> None:
     elif not agent.built and _delegate(agent, member.options[action, 0], member.options[action, 1]):
         return
     if agent.built:
-        _go_on_built(agent, member, action)
+        _go_on_built(agent, member, state, action)
     elif _is_over(agent):
         _end_episodes(agent)
     elif agent.settings.teleport_steps > 0 and explores(agent.clock):
@@ -62,8 +69,8 @@ def _step(agent: Agent) -> None:
 
 
 @compiled
-def _go_on_built(agent: Agent, member: Member, action: int) -> None:
-    has_left = follow_decision(agent, member, action)
+def _go_on_built(agent: Agent, member: Member, state: int, action: int) -> None:
+    has_left = follow_decision(agent, member, state, action)
     if len(member.options) > 0:
         return
     trial_ends = agent.world_arrays.terminal[agent.state] or agent.trial.steps >= agent.max_steps
@@ -72,7 +79,7 @@ def _go_on_built(agent: Agent, member: Member, action: int) -> None:
         if trial_ends:
             measure_trial(agent)
             next_trial(agent.clock)
-    elif agent.settings.teleport_steps > 0 and explores(agent.clock):
+    elif agent.settings.teleport_steps > 0 and explores(agent.clock) and not top_is_waiting(agent):
         teleport_if_due(agent, member)
         look(agent)
 

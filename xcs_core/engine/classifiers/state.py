@@ -153,7 +153,7 @@ class ClassifierSet(Struct):
     totals: EpisodeTotals
     workspace: Workspace
     discount: float  # of the waiting [A]'s action, which in a manager may follow the moves that it takes
-    given_action: int  # that the next decision must take, or −1
+    given_action: int  # that the next decision must take; or `BEST_ACTION`; or −1
 
     # Indexes, which follow from the rules.
     occupied: Ints

@@ -31,6 +31,7 @@ from xcs_core.engine.rng import below, happens
 from xcs_core.operators.kinds import ACTION_SELECTION
 
 NO_NEXT_STEP = math.nan
+BEST_ACTION = -2  # as a given action: the population's own greedy choice, even in an explore trial
 _CACHED_BLOCKS = 32  # a population no larger than this stays in the processor's cache
 
 
@@ -64,6 +65,8 @@ def decide(population: ClassifierSet) -> int:
         at_random = not happens(population.rng, settings.exploration_bias)
     if population.given_action >= 0:
         action, at_random = population.given_action, False
+    elif population.given_action == BEST_ACTION:
+        at_random = action < 0
     if population.clock.forced > 0:
         # A revised hierarchy may have put a manager with fewer actions in charge.
         action, at_random = min(population.clock.forced, population.actions) - 1, False

@@ -7,7 +7,7 @@ import numpy as np
 from worlds.bits import Patterns
 from worlds.segments.hierarchy import Hierarchy
 from xcs_core.engine.agent.state import Agent
-from xcs_core.evaluation.frozen.built import HeldChoices
+from xcs_core.evaluation.frozen.built import ForkChoices, HeldChoices
 from xcs_core.evaluation.frozen.calls import CallPolicy, CallRules
 from xcs_core.evaluation.frozen.choices import GreedyChoices
 from xcs_core.evaluation.frozen.policies import FrozenPolicy, TablePolicy
@@ -32,6 +32,8 @@ def policy_reader(agent: Agent, hierarchy: Hierarchy, budget: int) -> PolicyRead
         return CallReader(agent, hierarchy, budget)
     if isinstance(plan := hierarchy.members[0], MemoryPlan):
         return MemoryReader(agent, plan, budget)
+    if agent.calls.forks:
+        return ForkReader(agent, hierarchy, budget)
     if agent.settings.persistence:
         return PersistenceReader(agent, hierarchy, budget)
     return TableReader(agent, hierarchy, budget)
@@ -56,6 +58,18 @@ class TableReader:
             shares[self._world.live] = live
             self._last = live.tobytes(), TablePolicy(shares, self._choices.sampled)
         return self._last[1]
+
+
+class ForkReader:
+    def __init__(self, agent: Agent, hierarchy: Hierarchy, budget: int) -> None:
+        self._table, self._forks = (
+            TableReader(agent, hierarchy, budget),
+            ForkChoices(agent, hierarchy, budget),
+        )
+        self.work = self._table.work + WORK_PER_NODE * int(hierarchy.world.live.sum())
+
+    def read(self) -> FrozenPolicy:
+        return self._forks.policy(self._table.read())
 
 
 class PersistenceReader:

@@ -2,20 +2,20 @@
 
 The call rules differ from the paper's. Nothing is blocked: a segment's episode ends where it leaves its
 states, and control passes to whoever holds the new one. Managers decide at starts and at subgoals.
+Where the design has turns, a top chooses the route at each fork.
 """
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable
 
 import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
 from worlds.model import Edge, Segment, State, World
-from worlds.segments.design import Design, Piece, excess
-from worlds.segments.hierarchy import Hierarchy, MemberPlan, level_sizes
+from worlds.segments.building.roles import MemberRole, managers_over
+from worlds.segments.design import Design, Piece, Turn, excess
+from worlds.segments.hierarchy import Hierarchy, MemberPlan
 from worlds.segments.terms import EXIT, INSIDE, NOBODY, SUBGOAL, Terms, Territory
 from worlds.solving.chains import Chain
 from worlds.solving.payoffs import solve
@@ -23,87 +23,99 @@ from worlds.support import limits
 from worlds.support.errors import InputError
 
 ELSEWHERE = "elsewhere"
+CHOICES = ("keep on", "turn")  # the actions of a top at a fork
 MOST_NICHES = 1000  # that a manager or flat XCS has room for; past these, it must generalise
 
 
-@dataclass(eq=False)
-class _Role:
-    """A member in the map's states."""
-
-    name: str
-    level: int
-    calls: dict[int, tuple[int, int]]  # where it decides: the subgoal that it goes to, and the moves to it
-    piece: Piece | None = None
-    team: Sequence["_Role"] = ()
-
-
-def _managers(segments: list[_Role], starts: Iterable[int], levels: int | None) -> list[_Role]:
-    """The top, and then level by level. A team is consecutive, so a route never comes back to it."""
-    deciding = {*starts, *(role.piece.subgoal for role in segments if role.piece)}
-    deciding |= {min(role.calls) for role in segments if deciding.isdisjoint(role.calls)}
-    sizes, below, managers = level_sizes(len(segments), levels)[1:], segments, list[_Role]()
-    for level, size in enumerate(sizes, 1):
-        tier: list[_Role] = []
-        for begin, end in pairwise(len(below) * group // size for group in range(size + 1)):
-            calls: dict[int, tuple[int, int]] = {}
-            for role in reversed(below[begin:end]):
-                for place in role.calls.keys() & deciding:
-                    goal, moves = role.calls[place]
-                    further, more = calls.get(goal, (goal, 0))
-                    calls[place] = further, moves + more
-            name = "top" if level == len(sizes) else f"manager {level}.{len(tier) + 1}"
-            tier.append(_Role(name, level, calls, team=below[begin:end]))
-        below, managers = tier, tier + managers
-    return managers
-
-
 class Builder:
-    """`places` has the map's state for each of the world's, or −1."""
+    """`places` has the map's state for each of the world's, or −1. If the map is `learnt`, states that are
+    not on it may turn up."""
 
     def __init__(
-        self, world: World, design: Design, places: NDArray[np.int64], internal_reward: float, discount: float
+        self,
+        world: World,
+        design: Design,
+        places: NDArray[np.int64],
+        internal_reward: float,
+        discount: float,
+        learnt: bool,
     ) -> None:
-        self._world, self._design, self._places = world, design, places
+        self._world, self._design, self._places, self._learnt = world, design, places, learnt
         self._reward, self._discount = internal_reward, discount
         self._states: dict[int, list[int]] = {}
         for state in np.flatnonzero(places >= 0).tolist():
             self._states.setdefault(int(places[state]), []).append(state)
 
-    def build(self, feudal: bool, levels: int | None, learnt: bool) -> Hierarchy:
-        """If the map is `learnt`, states that are not on it may turn up."""
-        world, design, roles = self._world, self._design, list[_Role]()
-        for piece in design.pieces:
-            moves = zip(piece.inside, piece.moves, strict=True)
-            calls = {at: (piece.subgoal, count) for at, count in moves if at in self._states}
-            if calls and piece.subgoal in self._states:  # or the world has been edited since
-                roles.append(_Role(f"segment {len(roles) + 1}", 0, calls, piece))
+    def build(self, feudal: bool, levels: int | None) -> Hierarchy:
+        world, design, learnt = self._world, self._design, self._learnt
+        roles = self._roles("segment", design.pieces)
+        held = {place for role in roles for place in role.calls}
+        turns = [turn for turn in design.turns if feudal and turn.fork in held and self._is_in_world(turn)]
+        beginnings = [*design.starts, *(turn.piece.subgoal for turn in turns)]
         if feudal and roles:
-            roles = _managers(roles, design.starts, levels) + roles
-        numbers = {role: number for number, role in enumerate(roles)}
-        entries = set(self._in_world([*design.starts, *(piece.subgoal for piece in design.pieces)]))
-        members = [
+            roles = managers_over(roles, beginnings, {turn.fork for turn in turns}, levels) + roles
+        members = [self._top(turns, roles[0].level + 1)] if turns else []
+        numbers = {role: number for number, role in enumerate(roles, len(members))}
+        turning = self._roles("turn", (turn.piece for turn in turns))
+        entries = set(self._in_world([*beginnings, *(piece.subgoal for piece in design.pieces)]))
+        members += [
             self._segment(role, role.piece, entries) if role.piece else self._manager(role, numbers)
-            for role in roles
+            for role in roles + turning
         ]
+        segments = tuple(self._drawn(member) for member in members if not member.options)
 
-        holders = np.full(len(world.states), len(roles), np.int64)
+        holders, turners = (np.full(len(world.states), first, np.int64) for first in (len(members), NOBODY))
         for role in roles:
             if role.piece:
                 holders[self._in_world(role.calls)] = numbers[role]
-        if learnt or (holders[world.live] == len(roles)).any():
-            members.append(self._elsewhere(holders == len(roles), alone=not roles))
+        for number, turn in enumerate(turns, len(members) - len(turns)):
+            turners[self._states[turn.fork]] = number
+        unheld = holders == len(members)
+        if learnt or unheld[world.live].any():
+            members.append(self._elsewhere(unheld, alone=not roles))
         else:
-            holders[holders == len(roles)] = 0  # nothing is decided there
-        segments = tuple(
-            self._drawn(member) for member, role in zip(members, roles, strict=False) if role.piece
-        )
-        territory = Territory(design, self._places, holders, segments, learnt)
+            holders[unheld] = 0  # nothing is decided there
+        head = numbers[roles[0]] if roles and roles[0].team else NOBODY
+        territory = Territory(design, self._places, holders, turners, head, segments, learnt)
         return Hierarchy(world, tuple(members), lambda: self._optimal_steps(members, holders), territory)
+
+    def _roles(self, kind: str, pieces: Iterable[Piece]) -> list[MemberRole]:
+        roles: list[MemberRole] = []
+        for piece in pieces:
+            moves = zip(piece.inside, piece.moves, strict=True)
+            calls = {at: (piece.subgoal, count) for at, count in moves if at in self._states}
+            if calls and piece.subgoal in self._states:  # or the world has been edited since
+                roles.append(MemberRole(f"{kind} {len(roles) + 1}", 0, calls, piece))
+        return roles
+
+    def _is_in_world(self, turn: Turn) -> bool:
+        return all(place in self._states for place in (turn.fork, turn.piece.subgoal, *turn.ends))
+
+    def _top(self, turns: list[Turn], level: int) -> MemberPlan:
+        """Its problem has one step: each choice pays the share of the fork's worth that it keeps."""
+        ids = {place: self._world.states[states[0]].id for place, states in self._states.items()}
+        edges = tuple(
+            Edge(self._world.states[state].id, ids[end], (action,), self._reward * share)
+            for turn in turns
+            for state in self._states[turn.fork]
+            for action, (end, share) in enumerate(zip(turn.ends, (1.0, turn.share), strict=True))
+        )
+        forks = set(self._in_world(turn.fork for turn in turns))
+        states = sorted({*forks, *self._in_world({end for turn in turns for end in turn.ends})})
+        problem = World("top", 2, self._situations(states, forks, forks, {}), edges, action_names=CHOICES)
+        zeros = np.zeros(len(states), np.int64)
+        key = tuple((self._label(turn.fork), self._label(turn.piece.subgoal)) for turn in turns)
+        kinds = np.where(np.isin(states, list(forks)), INSIDE, SUBGOAL)
+        terms = Terms(
+            ("top", key), kinds, np.zeros(len(states)), zeros, zeros + NOBODY, 2 * len(turns), self._reward
+        )
+        # Whom a choice calls depends on the fork.
+        return self._plan(MemberRole("top", level, {}), states, ((NOBODY, 0),) * 2, problem, terms)
 
     def _in_world(self, places: Iterable[int]) -> list[int]:
         return sorted(state for place in places for state in self._states.get(place, ()))
 
-    def _segment(self, role: _Role, piece: Piece, entries: set[int]) -> MemberPlan:
+    def _segment(self, role: MemberRole, piece: Piece, entries: set[int]) -> MemberPlan:
         world, dynamics, inside = self._world, self._world.dynamics, self._in_world(piece.inside)
         design = self._design
         pays = {state: self._reward * pay for at, pay in piece.exits for state in self._states.get(at, ())}
@@ -130,7 +142,7 @@ class Builder:
         terms = self._terms(role, states, pays, len(role.calls) * world.actions)
         return self._plan(role, states, (), problem, terms)
 
-    def _manager(self, role: _Role, numbers: dict[_Role, int]) -> MemberPlan:
+    def _manager(self, role: MemberRole, numbers: dict[MemberRole, int]) -> MemberPlan:
         """Its longest call is one discount, and a shorter one is less, by its share of the moves."""
         world, discount = self._world, self._discount
         calls = {
@@ -147,10 +159,10 @@ class Builder:
         inside = self._in_world(calls)
         states = sorted({*inside, *self._in_world(goal for goal, _ in role.calls.values())})
         edges = []
-        for place, (action, goal, moves) in sorted(calls.items()):
+        for place, (action, goal, _) in sorted(calls.items()):
             # A world has one discount, so the difference between that and the call's is paid as a reward.
             payoff = self._reward * discount ** (role.calls[place][1] / span)
-            onward = self._reward * discount ** (1 + (role.calls[place][1] - moves) / span) * (goal in calls)
+            onward = self._reward * discount ** (1 + role.calls[goal][1] / span) if goal in calls else 0.0
             pay = round((payoff - onward) / self._reward, 12) * self._reward
             edges += [
                 Edge(world.states[state].id, world.states[target].id, (action,), pay)
@@ -160,8 +172,7 @@ class Builder:
         situations = self._situations(states, set(inside), set(inside), {})
         names = tuple(member.name for member in role.team)
         problem = World("manager", len(names), situations, tuple(edges), action_names=names)
-        pays = dict.fromkeys(set(states).difference(inside), self._reward)
-        terms = self._terms(role, states, pays, min(len(calls) * len(names), MOST_NICHES), span)
+        terms = self._terms(role, states, {}, min(len(calls) * len(names), MOST_NICHES), span)
         return self._plan(role, states, tuple((numbers[member], 0) for member in role.team), problem, terms)
 
     def _situations(
@@ -179,7 +190,7 @@ class Builder:
         )
 
     def _terms(
-        self, role: _Role, states: list[int], pays: dict[int, float], niches: int, span: int = 1
+        self, role: MemberRole, states: list[int], pays: dict[int, float], niches: int, span: int = 1
     ) -> Terms:
         column = {state: column for column, state in enumerate(states)}
         kinds, moves, goals = (np.full(len(states), first, np.int64) for first in (EXIT, 0, NOBODY))
@@ -196,12 +207,21 @@ class Builder:
         pay = np.array([pays.get(state, 0.0) for state in states])
         return Terms(self._key(role), kinds, pay, moves, goals, niches, self._reward, weight, limit, span)
 
-    def _key(self, role: _Role) -> tuple[object, ...]:
-        return tuple(self._states[role.piece.subgoal] if role.piece else map(self._key, role.team))
+    def _key(self, role: MemberRole) -> tuple[object, ...]:
+        if not role.piece:
+            return tuple(map(self._key, role.team))
+        # A turn may share its subgoal with other segments.
+        path = role.calls if role.piece.reason == "turn" else ()
+        return self._label(role.piece.subgoal), frozenset(map(self._label, path))
+
+    def _label(self, place: int) -> tuple[str, bool]:
+        """It outlasts a new numbering of the map's states, or of the world's."""
+        state = self._world.states[self._states[place][0]]
+        return state.message if self._learnt else state.id, state.terminal
 
     def _plan(
         self,
-        role: _Role,
+        role: MemberRole,
         states: list[int],
         options: tuple[tuple[int, int], ...],
         problem: World,

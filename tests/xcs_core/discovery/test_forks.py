@@ -1,0 +1,159 @@
+"""The top of a built hierarchy chooses between rival routes, by what really follows its choice."""
+
+import warnings
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from tests.worlds.random_worlds import random_world
+from tests.xcs_core.discovery.drawn import line, two_ways
+from xcs_core import Run
+from xcs_core.rule_files import parse_populations, rules_csv
+
+DISCOUNT, PAY = 0.71, 600
+
+
+def trained(world, trials, **options):
+    run = Run(world, agent="feudal", **options)
+    run.run(trials)
+    return run
+
+
+def predictions(run):
+    """The top's at its one fork: for keeping on, and for turning."""
+    coverage = run.inspect(0).coverage
+    (row,) = coverage.prediction[coverage.live]
+    return row.tolist()
+
+
+@pytest.mark.parametrize("segments", ["discovered", "suggested"])
+@pytest.mark.parametrize(
+    ("world", "share"),
+    [
+        (line(600, 1000, start=7, length=16), 1000 * DISCOUNT**2 / 600),  # the larger prize is further off
+        (two_ways(9, 11), DISCOUNT**2),
+        (two_ways(9, 9, toll=-20), 1 - 20 / (1000 * DISCOUNT**8)),
+    ],
+)
+def test_the_top_weighs_prizes_moves_and_costs(world, share, segments):
+    run = trained(world, 1500, segments=segments)
+    assert predictions(run) == pytest.approx([PAY, PAY * share], rel=0.01)
+    coverage = run.inspect(0).coverage
+    assert coverage.payoff[coverage.live][0] == pytest.approx([PAY, PAY * share])
+    assert run.performance().regret == pytest.approx(0, abs=1e-9)
+    assert "chooses the route at 1 fork" in run.diagnose().preface
+
+
+@pytest.mark.parametrize("levels", [None, 2, 4])
+def test_the_top_is_paid_the_worlds_own_discounted_return(levels):
+    run = trained(two_ways(9, 10, toll=-5, cost=-1), 20, levels=levels)
+    assert levels in (None, run.populations[0].level + 1)
+    # Worth is measured from that of paying the usual cost for ever.
+    floor, pays = -1 / (1 - DISCOUNT), set()
+    for _ in range(60):
+        steps = [run.step()]
+        while not steps[-1].trial_ended:
+            steps.append(run.step())
+        updates = [update for step in steps for update in step.updates if update.population == 0]
+        if len(updates) == 1 and run.world.states[run.state].terminal:
+            moves = [step for step in steps if not run.populations[step.population].plan.options]
+            earned = sum(step.reward * DISCOUNT**made for made, step in enumerate(moves))
+            share = (earned - floor) / (run.optimum.value - floor)
+            assert updates[0].target == pytest.approx(PAY * max(share, 0))
+            pays.add(round(updates[0].target))
+    assert len(pays) > 2
+
+
+def test_the_top_turns_from_a_route_that_is_played_badly():
+    run = trained(two_ways(14, 15), 600)
+    assert run.performance().steps == pytest.approx(14)
+    # Without rules of its own for the way on, this segment can only stand still.
+    population = int(run.hierarchy.territory.holders[run.world.index["a7"]])
+    for rule in run.rules(population):
+        if rule.action == 0:
+            run.delete_rule(rule.id, population)
+    run.ban("*" * run.world.bits, action=0, population=population)
+    run.run(300)
+    keeping_on, turning = predictions(run)
+    assert keeping_on < PAY / 10 < turning
+    assert run.performance().steps == run.curve().steps[-1] == pytest.approx(15)
+
+
+def test_a_top_that_chooses_wrongly_loses_value_and_is_blamed():
+    run = trained(two_ways(9, 11), 600)
+    run.freeze()
+    pin = run.world.states[run.world.index["start"]].message
+    run.add_rule(pin, action=1, prediction=1e9, fitness=1.0, population=0)
+    run.run(50)
+    assert run.performance().regret == pytest.approx(1 - DISCOUNT**2)
+    assert run.curve().steps[-1] == 11
+    assert run.diagnose().population == 0
+
+
+def test_chance_does_not_unsettle_the_tops_pay():
+    run = trained(replace(two_ways(9, 11), slip=0.2), 400, preset="adaptive", segments="suggested")
+    assert predictions(run)[0] == pytest.approx(PAY, rel=0.03)
+    assert run.performance().regret == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_frozen_policy_is_what_a_frozen_run_does(seed):
+    """Rules that are drawn at random send the top and the segments every way."""
+    generator = np.random.default_rng(seed)
+    run = trained(
+        replace(line(900, 1000, start=7, length=14), slip=0.3), 0, segments="suggested", discount=0.9
+    )
+    for number, population in enumerate(run.populations):
+        for state in population.problem.states:
+            action = int(generator.integers(population.problem.actions))
+            run.add_rule(state.message, action=1 if number == 0 else action, population=number)
+    run.freeze()
+    run = run.continued(parameters=replace(run.parameters, max_steps=10**6))
+    run.run(1000)
+    steps = run.curve().steps
+    assert abs(steps.mean() - run.performance().steps) < 4 * steps.std() / len(steps) ** 0.5
+
+
+def test_no_choice_of_turns_can_go_round_for_ever():
+    worlds, turns = (random_world(seed, 60, chance=seed % 4 == 0) for seed in range(40)), 0
+    for world in (each for each in worlds if not each.from_start.keys().isdisjoint(each.to_terminal)):
+        run = trained(world, 10, segments="suggested", discount=0.9)
+        design = run.hierarchy.territory.design
+        onward = {at: [piece.subgoal] for piece in design.pieces for at in piece.inside}
+        for turn in design.turns:
+            onward[turn.fork] = [*onward[turn.fork], turn.piece.subgoal]
+        reached = set(onward)
+        for _ in range(len(onward) + 1):
+            reached = {goal for at in reached for goal in onward.get(at, ())}
+        assert not reached
+        turns += len(design.turns)
+    assert turns > 50
+
+
+def test_a_run_with_forks_is_the_same_however_it_is_sliced_or_saved():
+    run, other = trained(two_ways(9, 10), 40), Run(two_ways(9, 10), agent="feudal")
+    under_top = 0
+    while other.time < run.time:
+        other.run(steps=min(97, run.time - other.time))
+        under_top += len(other.stack) > 1 and other.stack[0].population == 0
+        other = Run.from_json(other.to_json())
+    run.seconds = other.seconds = 0.0
+    assert under_top > 3
+    assert other.to_json() == run.to_json()
+
+
+def test_sh_xcs_has_no_top_and_so_no_turns():
+    run = Run(two_ways(9, 10), agent="segmented")
+    run.run(30)
+    assert {each.name.split()[0] for each in run.populations} == {"segment", "elsewhere"}
+
+
+def test_the_rules_of_a_suggested_run_say_so_and_come_back():
+    run = trained(two_ways(9, 10), 30, segments="suggested")
+    rules = [population.rules() for population in run.populations]
+    text = rules_csv(*rules, segments=run.segment_source)
+    assert text.splitlines()[1].endswith(",the exact answer")
+    for variant in (text, text.replace(",", ";")):
+        with warnings.catch_warnings(action="error"):
+            assert list(map(len, parse_populations(variant))) == [len(each) for each in rules if len(each)]

@@ -1,0 +1,1 @@
+"""Building a hierarchy from a map: a learnt one, or the world itself."""

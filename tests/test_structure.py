@@ -33,7 +33,7 @@ def test_no_public_class_name_is_used_twice():
     ("module", "heavy"),
     [
         ("tui.commands", {"numpy", "textual"}),
-        ("tui.app", {"numba", "scipy", "matplotlib"}),
+        ("tui.app", {"llvmlite", "scipy", "matplotlib"}),
         ("xcs_core.analysis", {"xcs_core.memory", "numba", "scipy"}),  # all that `xcsw solve` needs
     ],
 )

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from worlds.support.errors import InputError
 
 WORD = 64
+_SIGNED_WORD = np.dtype("<i8")
 
 
 def words_for(bits: int) -> int:
-    return max(1, -(-bits // WORD))
+    return -(-bits // WORD) or 1
 
 
 def pack(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
@@ -60,8 +61,8 @@ def text_words(message: str, bits: int) -> NDArray[np.int64]:
     """One message of plain bits as words, many times quicker than through `Patterns`."""
     if len(message) != bits or message.strip("01"):
         raise InputError(f"The message {message[:80]!r} should be {bits} bits, each 0 or 1.")
-    return np.frombuffer(int(message[::-1], 2).to_bytes(8 * words_for(bits), "little"), "<i8")
+    return np.frombuffer(int(message[::-1], 2).to_bytes(8 * words_for(bits), "little"), _SIGNED_WORD)
 
 
 def word_text(words: NDArray[np.int64], bits: int) -> str:
-    return f"{int.from_bytes(words.tobytes(), 'little'):0{bits}b}"[::-1]
+    return bin(int.from_bytes(words.tobytes(), "little"))[:1:-1].ljust(bits, "0")

@@ -35,6 +35,7 @@ from xcs_core.snapshots.learners import decode_learner, encode_learner, restore_
 from xcs_core.support.arguments import of_type, whole_number
 from xcs_core.support.interrupts import uninterrupted
 from xcs_core.support.numbers import counted
+from xcs_core.support.turns import locks_itself
 
 Message = str | Iterable[int]
 
@@ -44,10 +45,11 @@ _DIGITS: dict[object, str] = {0: "0", 1: "1"}
 
 
 def _is_between(low: float, value: object, high: float) -> bool:
+    if type(value) is float or type(value) is int:  # The other tests are slow.
+        return low <= value <= high
     # As a Python number: a float32 would turn the bounds into 0 and infinity.
     number = value.item() if isinstance(value, np.generic) else value
-    # The test for Real is slow, so the usual types come first.
-    return isinstance(number, (float, int, Real)) and not number < low and number <= high
+    return isinstance(number, Real) and not number < low and number <= high
 
 
 class Learner(RunBase):
@@ -72,6 +74,7 @@ class Learner(RunBase):
         if self.parameters.persistence or self.parameters.memory == "register":
             raise InputError("A Learner can have memory=learnt. Persistence and a register need a Run.")
         self._bits, bits = bits, bits + memory_bits(self.parameters)
+        self._remembers = self._bits < bits
         size = self.parameters.population_size or POPULATION_SIZE
         span = payoff_range or _FIRST_RANGE
         self._start(assemble_external(bits, actions, size, span, self.parameters, self.seed))
@@ -120,7 +123,7 @@ class Learner(RunBase):
         """The prediction array for a message, with nan where no rule speaks. It changes nothing."""
         population, words = self._population, self._words(message)
         with uninterrupted():
-            if self._bits < population.bits:
+            if self._remembers:
                 return self._predict_with_memory(words)
             message_before, before = population.message.copy(), self.predictions
             self._probes.ones[0] = words
@@ -140,11 +143,13 @@ class Learner(RunBase):
         super().restore(before)
         return predictions
 
+    @locks_itself
     def act(self, message: Message, action: int | None = None) -> int:
         """Choose an action for a message such as "0110" or [0, 1, 1, 0], or learn from the given action."""
-        self._prepare(message, action)
-        self._request(ACT)
-        return self._population.action_set.action
+        with self._lock:
+            self._prepare(message, action)
+            self._request(ACT)
+            return self._population.action_set.action
 
     def step(self, message: Message, action: int | None = None) -> Step:
         """As `act`, but it tells all that it did. The next `reward` returns the step with its outcome."""
@@ -153,21 +158,25 @@ class Learner(RunBase):
         return step
 
     def _words(self, message: Message) -> Ints:
-        if not isinstance(message, str) and isinstance(message, Iterable):
+        if isinstance(message, str):
+            return text_words(message, self._bits)
+        if isinstance(message, Iterable):
             message = "".join(_DIGITS.get(bit, "?") if np.isscalar(bit) else "?" for bit in message)
         return text_words(of_type("A message", message, str), self._bits)
 
     def _show(self, words: Ints) -> None:
-        self._population.message[: len(words)] = words
-        if self._bits < self._population.bits:
+        if self._remembers:
+            self._population.message[: len(words)] = words
             self._population.message[len(words) :] = 0
+        else:
+            self._population.message[...] = words
 
     def _prepare(self, message: Message, action: int | None) -> None:
         words, population = self._words(message), self._population
         if self.missing_operators:
             self.check_operators()
         forced = 0 if action is None else 1 + whole_number("The action", action, high=population.actions - 1)
-        if self._bits < population.bits:
+        if self._remembers:
             self._review_memory()
         if population.clock.review_due:
             self._review_samples()
@@ -176,27 +185,32 @@ class Learner(RunBase):
         if forced:
             population.clock.forced = forced
 
+    @locks_itself
     def reward(self, reward: float, terminal: bool = False, truncated: bool = False) -> Step | None:
         """Reward the last action. The trial ends at a terminal state, or is cut off short of one."""
-        action_set = self._population.action_set
-        if self.missing_operators:
-            self.check_operators()
-        if not action_set.waiting:
-            raise InputError("There is no action to reward. Call act first.")
-        if not _is_between(-limits.REWARD, reward, limits.REWARD):
-            raise InputError(f"A reward must be a number within ±{limits.REWARD:g}, not {repr(reward)[:80]}.")
-        action_set.reward = total = action_set.reward + float(reward)
-        scale = self._population.scale
-        if not scale.lowest_reward <= total <= scale.highest_reward:
-            low, high = min(scale.lowest_reward, total), max(scale.highest_reward, total)
-            scale.set(lowest_reward=low, highest_reward=high, payoff_range=max(high - low, SMALLEST_PAYOFF))
-        step, request = self._traced, FINISH if terminal else CUT_OFF if truncated else None
-        if step and request:
-            end = self._tracer.trace(lambda: self._request(request), going_on=True)
-            step = replace(step, trial_ended=True, _trace=end._trace)
-        elif request:
-            self._request(request)
-        return replace(step, reward=total) if step else None
+        with self._lock:
+            action_set = self._population.action_set
+            if self.missing_operators:
+                self.check_operators()
+            if not action_set.waiting:
+                raise InputError("There is no action to reward. Call act first.")
+            if not _is_between(-limits.REWARD, reward, limits.REWARD):
+                given = repr(reward)[:80]
+                raise InputError(f"A reward must be a number within ±{limits.REWARD:g}, not {given}.")
+            action_set.reward = total = action_set.reward + float(reward)
+            scale = self._population.scale
+            if not scale.lowest_reward <= total <= scale.highest_reward:
+                low, high = min(scale.lowest_reward, total), max(scale.highest_reward, total)
+                scale.set(
+                    lowest_reward=low, highest_reward=high, payoff_range=max(high - low, SMALLEST_PAYOFF)
+                )
+            step, request = self._traced, FINISH if terminal else CUT_OFF if truncated else None
+            if step and request:
+                end = self._tracer.trace(lambda: self._request(request), going_on=True)
+                step = replace(step, trial_ended=True, _trace=end._trace)
+            elif request:
+                self._request(request)
+            return replace(step, reward=total) if step else None
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Go to a checkpoint of this learner, earlier or later."""

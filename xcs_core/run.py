@@ -201,11 +201,13 @@ class Run(EditableRun, ReviewedRun):
 
     def step(self) -> Step:
         """Make one decision, and tell what it did."""
-        self.check_operators()
+        if self.parameters.operators:
+            self.check_operators()
         self._stopper.arm(None, self.populations)
         self._measure_if_due()
-        self._review_memory(must_pause=lambda: False)
-        revision = self._review_segments()
+        if self.engine.settings.remembers:
+            self._review_memory(must_pause=lambda: False)
+        revision = self._review_segments() if self.discovery else None
         step = self._tracer.trace(lambda: self._advance(self.engine.clock.time + 1, NEVER))
         self._measure_if_due()
         return replace(step, revision=revision) if revision else step
@@ -216,18 +218,20 @@ class Run(EditableRun, ReviewedRun):
         return recollection(plan, population, step) if isinstance(plan, MemoryPlan) else None
 
     def _advance(self, last_time: int, last_trial: int) -> float:
-        self.engine.last_time, self.engine.last_trial = last_time, last_trial
+        engine, clock = self.engine, self.engine.clock
+        engine.last_time, engine.last_trial = last_time, last_trial
         began = time.thread_time()
         try:
-            if self.engine.clock.review_due and not self.engine.depth and not self.engine.clock.frozen:
+            if clock.review_due and not engine.depth and not clock.frozen:
                 self._review_samples()
-            if self.engine.clock.crowded:
-                grow_crowded(self.engine)
-            advance(self.engine)
+            if clock.crowded:
+                grow_crowded(engine)
+            advance(engine)
         finally:
             spent = time.thread_time() - began
             self.seconds += spent
-        self.check_operators()
+        if self.parameters.operators:
+            self.check_operators()
         return spent
 
     # Copying and saving

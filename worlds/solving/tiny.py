@@ -49,7 +49,11 @@ def scaled(amounts: ArrayLike, logs: ArrayLike) -> Floats:
 
 def of_plain(numbers: ArrayLike) -> Floats:
     """The payoffs for floats that mean themselves, as plain arithmetic leaves them."""
-    return np.where(is_tiny(numbers), scaled(numbers, 0), numbers)
+    payoffs = np.array(numbers, np.float64)
+    # Each traced step asks about a few numbers, which Python checks more quickly than numpy does.
+    if payoffs.size > 16 or [each for each in payoffs.ravel().tolist() if each and -TINY < each < TINY]:
+        return np.where(is_tiny(payoffs), scaled(payoffs, 0), payoffs)
+    return payoffs
 
 
 def times_exp(payoffs: Floats, logs: Floats) -> Floats:

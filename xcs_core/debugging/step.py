@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from worlds.bits import Patterns, words_for
 from worlds.solving import tiny
 from xcs_core.discovery.records import Revision
+from xcs_core.engine.classifiers.observer import NOTE, UPDATE, Observer
 from xcs_core.engine.codes import EventKind as EventKind, Role
-from xcs_core.rules import Classifier, Rules
+from xcs_core.rules import COLUMNS, Classifier, Rules
 from xcs_core.support.notebook import html_table
 
 
@@ -73,21 +74,32 @@ class Update(NamedTuple):
     outcomes: tuple[TalliedOutcome, ...] = ()  # with tallies, the target is the mean over these
 
 
-class Trace(NamedTuple):
-    """The engine's raw record of a step. Each row of `rules` has a note of why it is there."""
+class Trace:
+    """The engine's raw record of a step. Each rule in it has a note of why it is there.
 
-    bits: list[int]  # of each population's conditions
-    notes: NDArray[np.void]
-    rules: NDArray[np.void]
-    fixed: NDArray[np.uint64]
-    ones: NDArray[np.uint64]
-    updates: NDArray[np.void]
-    outcomes: dict[int, tuple[TalliedOutcome, ...]]  # by the number of the update
+    Bytes are far quicker to copy than arrays of records, and most steps are never read.
+    """
+
+    def __init__(self, bits: list[int], observer: Observer) -> None:
+        self.bits = bits  # of each population's conditions
+        self.outcomes: dict[int, tuple[TalliedOutcome, ...]] = {}  # by the number of the update
+        count = observer.notes_taken
+        self._notes, self._rules = observer.notes[:count].tobytes(), observer.rules[:count].tobytes()
+        self._fixed, self._ones = observer.fixed[:count].copy(), observer.ones[:count].copy()
+        self._updates = observer.updates[: observer.updates_noted].tobytes()
+
+    @property
+    def notes(self) -> NDArray[np.void]:
+        return np.frombuffer(self._notes, NOTE)
+
+    @property
+    def updates(self) -> NDArray[np.void]:
+        return np.frombuffer(self._updates, UPDATE)
 
     def take(self, rows: NDArray[np.intp], population: int) -> Rules:
         bits = self.bits[population]
-        words = words_for(bits)
-        return Rules(Patterns(bits, self.fixed[rows, :words], self.ones[rows, :words]), self.rules[rows])
+        fixed, ones = (words[rows, : words_for(bits)].view(np.uint64) for words in (self._fixed, self._ones))
+        return Rules(Patterns(bits, fixed, ones), np.frombuffer(self._rules, COLUMNS)[rows])
 
     def having(self, role: Role, population: int) -> Rules:
         return self.take(np.flatnonzero(self.notes["kind"] == role), population)
@@ -116,6 +128,12 @@ class Step:
     forced: bool = False  # by an edit
     frozen: bool = False  # learning was
     revision: Revision | None = None  # of discovered segments, made just before the decision
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> "Step":
+        """Three times as quick as the constructor of a frozen class, which sets one field at a time."""
+        vars(step := object.__new__(cls)).update(fields)
+        return step
 
     def __str__(self) -> str:
         how = "explore" if self.exploring else "exploit"

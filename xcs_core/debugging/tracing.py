@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from worlds.bits import word_text
 from worlds.solving import tiny
 from xcs_core.debugging.step import Call, Step, Trace
@@ -38,26 +36,29 @@ class Tracer:
             observer.tracing = False
         stack = [call(*row) for row in agent.deciders[: agent.decision_depth].tolist()]
         decider = agent.members[stack[-1].population].population
-        trace, predictions = self._copy_trace(), decider.match_set.predictions
-        return Step(
-            time=agent.clock.time,
-            population=decider.number,
-            stack=stack,
-            state=agent.decided_in,
-            next_state=agent.state,
-            exploring=exploring,
-            at_random=decider.action_set.at_random,
-            message=word_text(decider.message, decider.bits),
-            predictions=predictions.copy() if decider.match_set.judged else tiny.of_plain(predictions),
-            action=decider.action_set.action,
-            reward=agent.reward,
-            blocked=agent.blocked,
-            trial_ended=agent.depth == 0,
-            tallied=tallied_step(decider, trace.updates),
-            _trace=trace,
-            guided=decider.given_action >= 0,
-            forced=forced,
-            frozen=agent.clock.frozen,
+        trace, match_set, action_set = self._copy_trace(), decider.match_set, decider.action_set
+        predictions = match_set.predictions
+        return Step.of(
+            {
+                "time": agent.clock.time,
+                "population": decider.number,
+                "stack": stack,
+                "state": agent.decided_in,
+                "next_state": agent.state,
+                "exploring": exploring,
+                "at_random": action_set.at_random,
+                "message": word_text(decider.message, decider.bits),
+                "predictions": predictions.copy() if match_set.judged else tiny.of_plain(predictions),
+                "action": action_set.action,
+                "reward": agent.reward,
+                "blocked": agent.blocked,
+                "trial_ended": agent.depth == 0,
+                "tallied": tallied_step(decider, trace.updates) if agent.settings.keeps_tallies else None,
+                "_trace": trace,
+                "guided": decider.given_action >= 0,
+                "forced": forced,
+                "frozen": agent.clock.frozen,
+            }
         )
 
     def _make_room(self) -> None:
@@ -69,14 +70,9 @@ class Tracer:
             self._members, self._bits = agent.members, [population.bits for population in populations]
 
     def _copy_trace(self) -> Trace:
-        seen, count = self._agent.observer, self._agent.observer.notes_taken
-        notes, rules, updates = (
-            np.frombuffer(records.tobytes(), records.dtype)  # far quicker than a copy field by field
-            for records in (seen.notes[:count], seen.rules[:count], seen.updates[: seen.updates_noted])
-        )
-        fixed, ones = seen.fixed[:count].astype(np.uint64), seen.ones[:count].astype(np.uint64)
-        outcomes = {}
+        trace = Trace(self._bits, self._agent.observer)
         if self._agent.settings.replay:
-            for number, (member, row, action) in enumerate(updates[["population", "row", "action"]].tolist()):
-                outcomes[number] = tallied_outcomes(self._agent.members[member].population, row, action)
-        return Trace(self._bits, notes, rules, fixed, ones, updates, outcomes)
+            updates = trace.updates[["population", "row", "action"]].tolist()
+            for number, (member, row, action) in enumerate(updates):
+                trace.outcomes[number] = tallied_outcomes(self._agent.members[member].population, row, action)
+        return trace

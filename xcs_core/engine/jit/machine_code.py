@@ -4,8 +4,6 @@ import ctypes
 import pickle
 from typing import Any
 
-import llvmlite.binding as llvm
-
 # The one function in each object file. It takes a struct, and gives 0 or the address of an exception.
 ENTRY = "entry"
 UNKNOWN_EXCEPTION = -1
@@ -14,6 +12,8 @@ _PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_ssize_t, ctypes.c_void_p)  # such a call 
 
 class MachineCode:
     def __init__(self, object_code: bytes) -> None:
+        import llvmlite.binding as llvm  # The workbench's first frame need not wait for it.
+
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
         machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)

@@ -147,7 +147,7 @@ class Struct:
     # Its `__dict__` holds the fields that are not numbers. `set` replaces that, and never changes it.
     __slots__ = ("__dict__", "_address", "_floats", "_ints", "_members")
     _fields: ClassVar[dict[str, StructField]]
-    _numbers: ClassVar[int]
+    _number_fields: ClassVar[dict[str, tuple[int, type]]]  # each one's offset and kind; they come first
     _size: ClassVar[int]
     _has_floats: ClassVar[bool]
     _ints: Any  # the words
@@ -161,13 +161,13 @@ class Struct:
             for name, hint in get_type_hints(cls, include_extras=True).items()
             if not name.startswith("_")
         }
-        cls._fields, cls._numbers, cls._size = {}, 0, 0
+        cls._fields, cls._number_fields, cls._size = {}, {}, 0
         for name, hint in sorted(hints.items(), key=lambda item: item[1][0] not in _NUMBERS):
             field = cls._fields[name] = StructField(cls._size, *hint)
             cls._size += 1 + (field.layout.ndim if field.layout else 0)
             if field.is_number:
                 setattr(cls, name, field.reader())
-                cls._numbers += 1
+                cls._number_fields[name] = field.offset, field.kind
         assert sum(get_origin(field.kind) is tuple for field in cls._fields.values()) <= 1
         cls._has_floats = any(field.kind is float for field in cls._fields.values())
 
@@ -177,7 +177,7 @@ class Struct:
         if self._has_floats:  # A view takes more memory than most structs.
             _assign(self, "_floats", memoryview(words).cast("B").cast("d"))
         self.set(**values)
-        if len(vars(self)) + self._numbers < len(self._fields):
+        if len(vars(self)) + len(self._number_fields) < len(self._fields):
             missing = [name for name in self._fields if not hasattr(self, name)]
             raise TypeError(f"{type(self).__name__} needs {missing}.")
 
@@ -192,11 +192,16 @@ class Struct:
         return cls(**values)
 
     def _set_number(self, name: str, value: Any) -> None:
-        field = self._fields.get(name)
-        if field is None or not field.is_number:
-            why = "must be replaced through `set`, for compiled code to see it" if field else "is no field"
-            raise AttributeError(f"{type(self).__name__}.{name} {why}.")
-        (self._floats if field.kind is float else self._ints)[field.offset] = field.kind(value)
+        try:
+            offset, kind = self._number_fields[name]
+        except KeyError:
+            known = name in self._fields
+            why = "must be replaced through `set`, for compiled code to see it" if known else "is no field"
+            raise AttributeError(f"{type(self).__name__}.{name} {why}.") from None
+        if kind is float:
+            self._floats[offset] = value if type(value) is float else float(value)
+        else:
+            self._ints[offset] = value if type(value) is kind else kind(value)
 
     if not TYPE_CHECKING:  # or mypy would accept a misspelt name
         __setattr__ = _set_number
@@ -239,7 +244,7 @@ class Struct:
 
     def mutable_arrays(self) -> dict[str, NDArray[Any]]:
         """The arrays that can change, and the numbers as one more."""
-        links = vars(self) | {"_numbers": np.frombuffer(self._ints, np.int64, self._numbers)}
+        links = vars(self) | {"_numbers": np.frombuffer(self._ints, np.int64, len(self._number_fields))}
         return {name: a for name, a in links.items() if isinstance(a, np.ndarray) and a.flags.writeable}
 
     def fill(self, arrays: dict[str, NDArray[Any]]) -> None:

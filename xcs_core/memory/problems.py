@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,7 +20,6 @@ Move = tuple[int, int, int, float, float]
 
 _GOING_ON = 0.99  # at each step of the random walk that weighs the states of a context
 _NAMED_STATES = 3  # in the name of a context
-_NEGLIGIBLE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +69,7 @@ class MemoryPlan(MemberPlan):
         return np.array([next(iter(states)) for states in self.held], np.int64)
 
 
-def _outcomes(world: World, state: int, action: int) -> list[tuple[int, float, float]]:
+def own_outcomes(world: World, state: int, action: int) -> list[tuple[int, float, float]]:
     """Each target with its chance and the edge's own reward, which leaves out a terminal state's."""
     return [
         (target, chance, reward - world.states[target].reward * world.states[target].terminal)
@@ -84,12 +83,10 @@ def _explore(memory: Situations, actions: Iterable[int]) -> tuple[list[Situation
     begun = {where: chance / len(starts) for at in starts for chance, where in memory.arrivals(None, 0, at)}
     found, moves = list(begun), []
     numbers = {situation: number for number, situation in enumerate(found)}
-    outcomes: dict[tuple[int, int], list[tuple[int, float, float]]] = {}
+    outcomes = cache(partial(own_outcomes, world))
     for number, situation in enumerate(found):
         for action in () if world.states[situation.state].terminal else actions:
-            if (pair := (situation.state, action // memory.internal_actions)) not in outcomes:
-                outcomes[pair] = _outcomes(world, *pair)
-            for target, chance, reward in outcomes[pair]:
+            for target, chance, reward in outcomes(situation.state, action // memory.internal_actions):
                 ends = world.states[target].terminal
                 arrivals = (
                     [(1.0, Situation(target, UNNAMED, 0))]
@@ -218,40 +215,3 @@ def _visits(actions: int, begun: list[float], moves: list[Move]) -> NDArray[np.f
     source, _, target, chance, _ = zip(*moves, strict=True)
     onward = coo_array((np.array(chance) * _GOING_ON / actions, (target, source)), shape=(len(begun),) * 2)
     return np.maximum(spsolve((eye_array(len(begun)) - onward).tocsc(), np.array(begun)), 1e-100)
-
-
-def persistent_plan(world: World, longest_hold: int) -> MemberPlan:
-    """An action leads to wherever the message changes, as one step. Nothing is decided on the way."""
-    edges: list[Edge] = []
-    for place in np.flatnonzero(world.live).tolist():
-        for action in range(world.actions):
-            edges += _held_edges(world, place, action, longest_hold)
-    problem = replace(world, slip=0.0, segments=(), edges=tuple(edges))
-    return MemberPlan("population", 0, np.arange(len(world.states), dtype=np.int64), (), 0, (), problem)
-
-
-def _held_edges(world: World, source: int, action: int, longest_hold: int) -> list[Edge]:
-    start = world.states[source]
-    # For each state: the chance of being there, and that times the rewards on the way.
-    holding, ended = (
-        {source: np.array([1.0, 0.0])},
-        defaultdict[int, NDArray[np.float64]](lambda: np.zeros(2)),
-    )
-    for move in range(longest_hold):
-        later = defaultdict[int, NDArray[np.float64]](lambda: np.zeros(2))
-        for state, (chance, gathered) in holding.items():
-            outcomes = _outcomes(world, state, action)
-            stuck = [target for target, _, _ in outcomes] == [state]
-            for target, share, reward in outcomes:
-                arrived = world.states[target]
-                over = (
-                    stuck or arrived.terminal or arrived.message != start.message or move + 1 == longest_hold
-                )
-                paid = reward * (longest_hold - move if stuck else 1)
-                (ended if over else later)[target] += share * np.array([chance, gathered + chance * paid])
-        if not (holding := {state: sums for state, sums in later.items() if sums[0] > _NEGLIGIBLE}):
-            break
-    return [
-        Edge(start.id, world.states[target].id, (action,), float(gathered / chance), float(chance))
-        for target, (chance, gathered) in ended.items()
-    ]

@@ -17,7 +17,7 @@ from worlds.segments.hierarchy import Hierarchy, feudal, flat, segmented
 from worlds.segments.suggestion import suggest
 from worlds.support.errors import InputError, suggestion
 from xcs_core.memory.automaton import Automaton
-from xcs_core.memory.problems import learnt_plan, persistent_plan, register_plan
+from xcs_core.memory.problems import learnt_plan, register_plan
 from xcs_core.memory.situations import LearntSituations
 from xcs_core.parameters import AGENTS, BASELINES, Parameters, memory_bits
 from xcs_core.runtime.memory import require_memory_fits
@@ -53,6 +53,8 @@ def arrange(world: World, agent: str, parameters: Parameters) -> Hierarchy:
 def _flat(world: World, parameters: Parameters) -> Hierarchy:
     hierarchy, bits = flat(world, parameters.discount), memory_bits(parameters)
     if parameters.persistence:
+        from xcs_core.memory.persistence import persistent_plan  # it brings scipy
+
         return replace(hierarchy, members=(persistent_plan(world, longest_hold(world, parameters)),))
     if parameters.memory == "register":
         return replace(hierarchy, members=(register_plan(world, bits),))

@@ -12,6 +12,7 @@ from worlds import load_world
 from worlds.model import Edge, State, World
 from worlds.support.errors import InputError
 from xcs_core import Learner, Run, Timeline
+from xcs_core.memory.persistence import persistent_plan
 from xcs_core.memory.register import internal_actions, written_contents
 from xcs_core.parameters import configure
 from xcs_core.runtime.memory import is_review_due
@@ -216,6 +217,18 @@ def test_a_persistent_action_crosses_like_states_as_one_step():
     run = trained("corridor:8,alias=4", 500, preset="long-chain", persistence=True)
     assert run.inspect().coverage.payoff[0].max() == pytest.approx(1000 * 0.71**4)
     assert (run.performance().steps, run.performance().regret) == (8, 0)
+
+
+def test_a_held_action_gathers_its_costs_until_it_gets_through_or_is_given_up():
+    """Action 0 gets through half the time, and action 1 never does."""
+    states = State("here", "0", start=True), State("out", "1", terminal=True)
+    edges = [Edge("here", to, (0,), -1, 0.5) for to in ("here", "out")] + [Edge("here", "here", (1,), -2)]
+    held = persistent_plan(World("door", 2, states, tuple(edges)), longest_hold=3).problem.edges
+    assert {(edge.actions, edge.target): (edge.probability, edge.reward) for edge in held} == {
+        ((0,), "out"): pytest.approx((7 / 8, -(1 / 2 + 2 / 4 + 3 / 8) / (7 / 8))),
+        ((0,), "here"): (1 / 8, -3),
+        ((1,), "here"): (1, -6),
+    }
 
 
 @pytest.mark.parametrize(

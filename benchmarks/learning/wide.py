@@ -15,7 +15,7 @@ PROBLEMS = (
     ("parity:5,noise=25", 100_000, 600_000, SEEDS),
     ("carry:12", 100_000, 600_000, SEEDS),
     ("majority:11", 100_000, 600_000, SEEDS),
-    # The search was not tuned on these.
+    # The search was tuned on none of these, though on the last two with other numbers of random bits.
     ("parity:7,noise=23", 100_000, None, SEEDS[:3]),
     ("count-ones:9,noise=91", 100_000, None, SEEDS[:3]),
     ("carry:12,noise=48", 100_000, None, SEEDS[:3]),

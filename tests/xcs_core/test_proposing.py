@@ -37,6 +37,13 @@ def test_adaptive_solves_wide_problems(world):
     assert run.performance().regret <= 0.02
 
 
+def test_rules_that_are_nearly_right_give_way():
+    """Here a random bit can shut out a small sample's few exceptions to an over-general rule."""
+    run = Run("count-ones:9,noise=31", "adaptive", seed=100, population_size=20_000)
+    run.run(30_000)
+    assert run.performance().regret <= 0.02
+
+
 def test_a_run_saved_while_rules_wait_goes_on_the_same():
     run = Run(HIDDEN_PARITY, "adaptive")
     proposals = run.engine.members[0].population.model.sample.proposals

@@ -165,7 +165,7 @@ class Parameters(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_field
     ignore_noise: Annotated[bool, Info("Tallies", "",
         "When the tallies overflow, find the bits that are pure noise, and leave them out of tallies and rules")] = False
     propose_rules: Annotated[bool, Info("Tallies", "",
-        "When one-step trials overflow the tallies, search a sample of them for accurate rules")] = False
+        "When one-step trials overflow the tallies, search a sample of them for accurate rules, and let errors fall slowly")] = False
     tallied_subsumption: Annotated[bool, Info("Tallies", "",
         "Before each GA, [A]'s widest accurate rule absorbs those that match no other tallied message")] = False
     resolution: Annotated[float, Info("Tallies", "",

@@ -35,6 +35,7 @@ from xcs_core.operators.kinds import ACCURACY, UPDATE_RATE
 LEAST_ACCURACY = 1e-150  # keeps the sum of accuracies, and every fitness, above zero
 _MOST_ERROR = 1e200  # a prediction may be out by any multiple of a tiny payoff range
 LEAST_FITNESS = 1e-200  # at 0 a rule has no vote, and covering would never end
+_FULL_RATE_UPDATES = 40.0  # after these, an error in trials of one step falls ever more slowly
 _NO_ERROR = 1e-200  # estimates that decay for ever are cut off, since subnormal numbers are slow
 
 
@@ -197,6 +198,9 @@ def _update_lanes(
         trials = population.clock.trials // 2 - gather(population.rules, slots, 0).birth_trial + 1
         forgiven = min(1.0, settings.forgiveness * max(trials, 1) / experience)
         change = where(change < 0, change * forgiven, change)
+    if settings.propose_rules & final & (population.totals.steps == 1):
+        # A rule that is nearly always right must not win back its vote between its misses.
+        change = where(change < 0, change * min(1.0, _FULL_RATE_UPDATES / experience), change)
     error = rules.error + rates * change
     accuracy = in_each_lane(1.0) if settings.own_accuracy else _accuracies(settings, error, count)
     updated = _Estimates(

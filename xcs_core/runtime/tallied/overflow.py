@@ -54,14 +54,14 @@ def review_sample(population: ClassifierSet, parameters: Parameters) -> None:
 
 
 def _propose(population: ClassifierSet, parameters: Parameters) -> None:
-    """Samples double until their rules explain them, or the largest shows no more."""
+    """Samples double until the rules explain a fresh one, or the largest shows no more."""
     sample, steps = population.model.sample, len(population.model.sample.actions)
     if is_condensing(population) or not (parameters.propose_rules and parameters.induction):
         _sample_after(sample, _NEVER, 0)
         return
     proposer = Proposer(sample, read_rules(population), seed=population.rng.state % 2**64)
     set_proposals(population, found := list(proposer.proposals()))
-    if proposer.is_done or (steps == LARGEST_SEARCHED and not found):
+    if proposer.foreseen or (steps == LARGEST_SEARCHED and not found):
         _sample_after(sample, _NEVER, 0)
     else:
         _sample_after(sample, 0, min(2 * steps, LARGEST_SEARCHED))

@@ -78,11 +78,8 @@ class Proposer:
         self._weights = 1 + np.maximum(interaction, 0) ** 2
         for group in self._groups:
             self._check(group, rules.take(rules.column("action") == group.action))
-
-    @property
-    def is_done(self) -> bool:
-        """Whether the rules found so far match nearly every trial."""
-        return bool(np.mean(np.concatenate([group.explained for group in self._groups])) >= _EXPLAINED)
+        # Rules that are found in a sample always seem to explain it, so only earlier ones are a test.
+        self.foreseen = np.mean(np.concatenate([group.explained for group in self._groups])) >= _EXPLAINED
 
     def proposals(self) -> Iterator[Proposal]:
         failures = 0

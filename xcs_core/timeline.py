@@ -322,6 +322,7 @@ class Timeline(TakesTurns):
             self._moments = [each for each in self._moments if _order(each) != (run.time, len(run.edits))]
             while len(self._moments) >= FEWEST_CHECKPOINTS and self._size > MEMORY:
                 spare = self._moments.pop(self._least_needed()).checkpoint
+                spare = spare if spare.is_recyclable else None  # Then it is freed before the next is made.
             # Packing is slower, but the first is kept for good, and a hierarchy's arrays stay mostly zeros.
             packs = not self._moments or run.engine.hierarchical
             checkpoint = run.checkpoint(spare, pack_above=MEMORY / FEWEST_CHECKPOINTS if packs else NEVER)

@@ -187,3 +187,17 @@ def test_bad_input_is_named(options, message):
 def test_a_run_needs_a_sound_budget(budget):
     with pytest.raises(InputError):
         Run("corridor:5").run(**budget)
+
+
+def test_a_diagnosis_that_reads_the_rules_in_place_sees_them_all_and_leaves_no_mark(monkeypatch):
+    monkeypatch.setattr("xcs_core.runtime.population.MOST_COPIED", 0)
+    run = Run("maze4", "butz-wilson", population_size=1500)
+    run.run(1500)
+    (population,), before = run.populations, run.checkpoint()
+    assert not run.engine.members[0].population.rules["numerosity"][: len(run.rules())].all()  # it has gaps
+    copied = run.rules()
+    with pytest.raises(KeyboardInterrupt), population.brief_view() as view:
+        assert sorted(view.rules) == sorted(copied)
+        raise KeyboardInterrupt
+    assert (run.checkpoint().contents == before.contents).all()
+    assert run.diagnose().health == run.inspect().health

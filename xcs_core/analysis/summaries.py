@@ -18,11 +18,14 @@ def health_summaries(populations: Sequence[Population], run: Assessment) -> list
     moves = np.array([each.recent_moves() for each in populations])
     analysed = set(np.lexsort(-moves.T)[:MOST_ANALYSED].tolist())
     return [
-        analyse(each.view(lasting=False), run).summary
-        if number in analysed
-        else _by_moves(each, *moves[number].tolist())
+        _analysed(each, run) if number in analysed else _by_moves(each, *moves[number].tolist())
         for number, each in enumerate(populations)
     ]
+
+
+def _analysed(population: Population, run: Assessment) -> HealthSummary:
+    with population.brief_view() as view:
+        return analyse(view, run).summary
 
 
 def _by_moves(population: Population, moves: int, wrong: int) -> HealthSummary:

@@ -18,12 +18,17 @@ class PackedCopy:
     """Without its blocks of zeros, which are most of a run that is young or has many populations."""
 
     def __init__(self, memory: StructMemory) -> None:
+        # The system takes this memory back when it is freed, and gives only as much as is written.
+        room = mmap.mmap(-1, memory.size + _BLOCK * len(batches := _batches(memory)), access=mmap.ACCESS_COPY)
         self._batches: list[tuple[NDArray[np.bool_], NDArray[np.uint8]]] = []
-        for pieces in _batches(memory):
+        filled = 0
+        for pieces in batches:
             padding = np.zeros(-sum(map(len, pieces)) % _BLOCK, np.uint8)
             blocks = np.concatenate([*pieces, padding]).reshape(-1, _BLOCK)
             used = np.asarray(blocks.view(np.uint64).any(axis=1))
-            self._batches.append((used, blocks[used]))
+            kept: NDArray[np.uint8] = np.ndarray((np.count_nonzero(used), _BLOCK), np.uint8, room, filled)
+            filled += blocks.compress(used, axis=0, out=kept).nbytes
+            self._batches.append((used, kept))
 
     def __len__(self) -> int:
         return sum(used.nbytes + blocks.nbytes for used, blocks in self._batches)
@@ -58,6 +63,10 @@ class Checkpoint(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.contents)
+
+    @property
+    def is_recyclable(self) -> bool:
+        return not isinstance(self.contents, PackedCopy)
 
     def write_back(self) -> None:
         if isinstance(self.contents, PackedCopy):

@@ -1,5 +1,7 @@
 """Making a population's arrays, putting rules in, and copying them out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -28,6 +30,7 @@ from xcs_core.engine.operators.deletion import trim
 from xcs_core.engine.operators.update import LEAST_FITNESS
 from xcs_core.engine.settings import EngineSettings
 from xcs_core.rules import COLUMNS, Rules
+from xcs_core.support.interrupts import uninterrupted
 
 _NEWBORN = 4  # a GA's two children and two specified rules come before the deletions that make room
 # A step may cover each action, and update two action sets. Each update adds at most `_NEWBORN` rules.
@@ -220,6 +223,24 @@ def occupied_slots(population: ClassifierSet) -> NDArray[np.intp]:
 
 def read_rules(population: ClassifierSet) -> Rules:
     return rules_in(population, occupied_slots(population))
+
+
+@contextmanager
+def rules_in_place(population: ClassifierSet) -> Iterator[Rules]:
+    """The engine's own rows. The last rules fill any empty slots meanwhile, so the engine must not run."""
+    count, tables = population.macroclassifiers, (population.rules, population.fixed, population.ones)
+    gaps = np.flatnonzero(population.rules["numerosity"][:count] == 0)
+    last = occupied_slots(population)[count - len(gaps) :].copy()
+    before = [table[gaps] for table in tables]
+    try:
+        for table in tables:
+            table[gaps] = table[last]
+        fixed, ones = (words[:count].view(np.uint64) for words in tables[1:])
+        yield Rules(Patterns(population.bits, fixed, ones), population.rules[:count])
+    finally:
+        with uninterrupted():
+            for table, rows in zip(tables, before, strict=True):
+                table[gaps] = rows
 
 
 def rules_in(population: ClassifierSet, slots: NDArray[np.intp]) -> Rules:

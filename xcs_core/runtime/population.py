@@ -1,5 +1,8 @@
 """One of a run's populations, as users hold it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from worlds.bits import Patterns
@@ -10,7 +13,7 @@ from xcs_core.engine.agent.built import TOP
 from xcs_core.engine.agent.measuring import LAST_PERIOD
 from xcs_core.engine.agent.state import Agent, Member
 from xcs_core.engine.recording.histories import SAMPLE
-from xcs_core.engine.storing import read_rules
+from xcs_core.engine.storing import read_rules, rules_in_place
 from xcs_core.memory.problems import MemoryPlan
 from xcs_core.parameters import Parameters
 from xcs_core.rules import Rules
@@ -21,6 +24,7 @@ from xcs_core.support.interrupts import uninterrupted
 from xcs_core.support.turns import TakesTurns, lock_of
 
 MAX_WATCHES = 100
+MOST_COPIED = 200_000  # rules, for a brief view
 
 
 class Population(TakesTurns):
@@ -99,16 +103,20 @@ class Population(TakesTurns):
                 histories.append(History(condition, action, trial[first:], **columns))
         return histories
 
-    def _rules_in_place(self) -> Rules:
-        """The engine's own rows where they have no gap between them, and otherwise a copy."""
-        population, count = self._member.population, self.macroclassifiers
-        if not population.rules["numerosity"][:count].all():
-            return self.rules()
-        fixed, ones = (words[:count].view(np.uint64) for words in (population.fixed, population.ones))
-        return Rules(Patterns(population.bits, fixed, ones), population.rules[:count])
+    @contextmanager
+    def brief_view(self) -> Iterator[PopulationView]:
+        """A view that holds only in the block, where the run must not move. Many rules are not copied."""
+        with self._lock:
+            if self.macroclassifiers <= MOST_COPIED:
+                yield self.view()
+            else:
+                with rules_in_place(self._member.population) as rules:
+                    yield self._view(rules)
 
-    def view(self, *, lasting: bool = True) -> PopulationView:
-        """One that is not `lasting` may save copying the rules, and holds only until the run moves."""
+    def view(self) -> PopulationView:
+        return self._view(self.rules())
+
+    def _view(self, rules: Rules) -> PopulationView:
         population, policy_errors = self._member.population, self._member.policy_errors
         chooses = self.id == TOP and self._agent.calls.forks > 0
         return PopulationView(
@@ -116,7 +124,7 @@ class Population(TakesTurns):
             problem=self.problem,
             solution=self.solution,
             parameters=self.parameters,
-            rules=self.rules() if lasting else self._rules_in_place(),
+            rules=rules,
             averaging=population.rules["id"][population.match_set.averaging],
             trials=self._agent.exploit_log.trials,
             explore_steps=population.explore_steps,

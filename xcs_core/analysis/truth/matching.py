@@ -34,10 +34,11 @@ def members(sets: Words) -> tuple[Indices, Indices]:
 
 def distinct(*columns: NDArray[np.generic]) -> tuple[Indices, Indices]:
     """The first of each kind of row, and the kind of every row, with the columns taken side by side."""
-    keys = np.vstack([np.atleast_2d(column.T).astype(np.uint64) for column in columns])
+    keys = [key.astype(np.uint64, copy=False) for column in columns for key in np.atleast_2d(column.T)]
     order = np.lexsort(keys)
-    new = np.ones(len(order), np.bool_)
-    new[1:] = (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)
+    new = np.arange(len(order)) == 0
+    for key in keys:  # one at a time, since there may be a million rows
+        new[1:] |= np.diff(key[order]) != 0
     kinds = np.empty_like(order)
     kinds[order] = np.cumsum(new) - 1
     return order[new], kinds

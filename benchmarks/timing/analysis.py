@@ -53,7 +53,7 @@ def measure() -> Iterator[Figure]:
         )
         yield Figure(f"Diagnosis, {size}", 1000 * median_seconds(lambda v=view: analyse(v).diagnosis), "ms")
     later = replace(view, rules=covering_rules(view.problem, rules, seed=1))
-    yield Figure(f"Diff, {size}", 1000 * median_seconds(lambda: diff(view, later)), "ms")
+    yield Figure(f"Diff, {size}", 1000 * median_seconds(lambda: diff(analyse(view), analyse(later))), "ms")
 
     for name in (
         *LANZI,

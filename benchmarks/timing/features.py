@@ -95,7 +95,7 @@ def _with_snapshot(name: str) -> Iterator[Job]:
         ("Saving", lambda run: run.save("saved.json"), "", "W s =saved-again.json"),
         (
             "Comparing two snapshots",
-            lambda run: diff(Run.load(later).populations[0].view(), run.populations[0].view()),
+            lambda run: diff(Run.load(later).inspect(), run.inspect()),
             f"diff {later} {file}",
             f"3 c s ={later}",
         ),

@@ -31,13 +31,13 @@ def diff(
     from xcs_core import analysis
 
     runs = load_run(before), load_run(after)
-    old, new = (list(views_of(run, population).values()) for run in runs)
+    old, new = (list(map(analysis.analyse, views_of(run, population).values())) for run in runs)
     if len(old) != len(new):
         raise InputError(
             f"{before} has {counted(len(old), 'population')} and {after} has {len(new)}. "
             "Choose one with --population."
         )
-    changes = [(view, analysis.diff(earlier, view)) for earlier, view in zip(old, new, strict=True)]
+    changes = [(later.view, analysis.diff(earlier, later)) for earlier, later in zip(old, new, strict=True)]
     if not all(change.related for _, change in changes):  # one wording serves for all the populations
         changes = [(view, replace(change, related=False)) for view, change in changes]
     if json:
@@ -46,15 +46,11 @@ def diff(
     one, other = "−+" if all(change.related for _, change in changes) else "AB"
     show_heading(f"{one} {before.name}", describe(runs[0]))
     show_heading(f"{other} {after.name}", describe(runs[1]))
-    for earlier, (view, change) in zip(old, changes, strict=True):
+    for earlier, later, (view, change) in zip(old, new, changes, strict=True):
         show("")
         if len(runs[1].populations) > 1:
             show_heading(view.name)
-        show(
-            f"{one} {analysis.analyse(earlier).headline}",
-            f"{other} {analysis.analyse(view).headline}",
-            change.summary,
-        )
+        show(f"{one} {earlier.headline}", f"{other} {later.headline}", change.summary)
         if len(changes) == 1:
             _show_tables(view.problem, change, limit)
     if len(changes) > 1:

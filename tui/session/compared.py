@@ -37,7 +37,9 @@ class ComparedRun:
         if (own := self._counterpart(name)) is None:
             return None
         if own not in self._analyses:
-            analysis = analyse(self._members[own][0])
+            analysis = analyse(
+                self._members[own][0], self.run.assessment if len(self._members) == 1 else None
+            )
             _ = analysis.coverage
             self._analyses[own] = analysis
         return self._analyses[own]
@@ -64,6 +66,6 @@ class ComparedRun:
 
     @cached_property
     def whole(self) -> WholeRun | None:
-        if len(self._members) == 1:
-            return whole_run(self.run, [analyse(self.run.view, self.run.assessment).summary])
+        if len(self._members) == 1 and (only := self.analysis("")):
+            return whole_run(self.run, [only.summary])
         return whole_run(self.run, [analyse(view).summary for view, _ in self._members.values()])

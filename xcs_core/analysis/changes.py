@@ -7,7 +7,7 @@ import numpy as np
 
 from worlds.solving import tiny
 from worlds.support.errors import InputError
-from xcs_core.analysis.population import Analysis, analyse
+from xcs_core.analysis.population import Analysis
 from xcs_core.analysis.truth.matching import Indices, distinct
 from xcs_core.rules import Rules
 from xcs_core.runtime.views import PopulationView
@@ -72,7 +72,8 @@ class Diff:
         return f"{rules} The greedy move changed in {states}: {mended:,} put right, {broken:,} gone wrong."
 
 
-def diff(before: PopulationView, after: PopulationView) -> Diff:
+def diff(first: Analysis, second: Analysis) -> Diff:
+    before, after = first.view, second.view
     shapes = [(view.problem.bits, view.problem.actions) for view in (before, after)]
     if shapes[0] != shapes[1]:
         one, other = (f"{bits}-bit messages and {counted(actions, 'action')}" for bits, actions in shapes)
@@ -99,7 +100,7 @@ def diff(before: PopulationView, after: PopulationView) -> Diff:
         before=old.take(was[order]),
         after=new.take(now[order]),
         unchanged=len(now) - len(order),
-        policy=_policy_changes(analyse(before), analyse(after)),
+        policy=_policy_changes(first, second),
         related=_grew_into(before, after, kinds[: len(old)], kinds[len(old) :]),
     )
 

@@ -74,4 +74,4 @@ def test_states_that_hold_a_memory_are_beside_the_look_alikes_of_a_run_with_none
     assert {beside[name] for name in view.problem.index if "[" in name} >= {"2,1", "4,1"}
     assert all(name.startswith(other) for name, other in beside.items())
     with pytest.raises(InputError, match="A memory adds bits"):
-        diff(plain.populations[0].view(), view)
+        diff(plain.inspect(), analyse(view))

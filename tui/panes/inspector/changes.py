@@ -40,7 +40,7 @@ class ChangesTab(InspectorTab):
         found: Changes | str = f"A has no {analysis.view.name}."
         try:
             if before := other.analysis(analysis.view.name):
-                found = Changes(diff(before.view, analysis.view))
+                found = Changes(diff(before, analysis))
         except InputError as error:
             found = str(error)
         self._results[analysis] = other, found

@@ -1,6 +1,5 @@
-"""What a user waits for in the engine: compiling, tracing, going back, saving; and how its costs grow."""
+"""What a user waits for in the engine: tracing, going back, saving; and how its costs grow."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.figures import Figure, median_seconds
-from xcs_core import Learner, Run, Timeline
+from xcs_core import Run, Timeline
 
 _GROWTH = """
 from xcs_core import Run
@@ -21,9 +20,9 @@ for steps in (10**7, 9 * 10**7):
 """
 
 
-def _python(code: str, **environment: str) -> str:
+def _python(code: str) -> str:
     command, root = [sys.executable, "-c", code], Path(__file__).parents[2]
-    return subprocess.check_output(command, cwd=root, env=os.environ | environment, text=True)
+    return subprocess.check_output(command, cwd=root, text=True)
 
 
 def _trained(world: str, preset: str, trials: int, **options: object) -> list[Run]:
@@ -79,9 +78,6 @@ def _stepping() -> Iterator[Figure]:
             timeline.advance(steps=7919)
             slowest = max(slowest, median_seconds(timeline.back, 1))
         yield Figure(f"A step back after a million, {name}", 1000 * slowest, "ms", "100", "slowest of 10")
-    learner = Learner(6, 2)
-    seconds = median_seconds(lambda: learner.reward(1000 * learner.act("010011"), terminal=True), 1000)
-    yield Figure("A trial of one step from a loop of your own", 1e6 * seconds, "µs")
 
 
 def _saving(folder: Path) -> Iterator[Figure]:
@@ -93,11 +89,6 @@ def _saving(folder: Path) -> Iterator[Figure]:
 
 def measure() -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
-        start = partial(
-            _python, "from xcs_core import Run; Run('corridor:10').step()", NUMBA_CACHE_DIR=folder
-        )
-        yield Figure("First start, with compilation", median_seconds(start, 1), "s", "30")
-        yield Figure("Later starts", median_seconds(start, 3), "s")
         yield from _long_chains()
         yield from _hierarchies()
         yield from _stepping()

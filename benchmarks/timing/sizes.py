@@ -17,7 +17,6 @@ COMMANDS = (
     "run random30000.json --trials 12",
     "run 200x200.txt,slip=0.1 --trials 12",
     "run 200x200.txt --agent feudal --trials 12",
-    "run corridor:20000 --agent segmented --trials 1",
 )
 
 

@@ -4,14 +4,17 @@ A segment's payoffs are the map's own, scaled so that the largest is the interna
 plays its segment well plays the map well, costs and risks included.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 ROUNDING = 1e-9  # a reward this near the usual one, relatively, is the usual one
 SURE_LIMIT = 1.0  # a piece's `limit` if it has no chance moves, and is worth crossing
 LOG_ZERO = -1e12  # JSON has no −inf
 Reason = Literal["end", "frontier", "door", "payment", "bottleneck", "length", "fork", "turn", "rival end"]
+# A snapshot holds a design, and these bounds are far above any that a map gives.
+Count = Annotated[int, Meta(ge=0, le=10**9)]
+Pay = Annotated[float, Meta(ge=-1e12, le=1e12)]
 
 
 class Piece(Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,11 +23,15 @@ class Piece(Struct, frozen=True, forbid_unknown_fields=True):
     subgoal: int
     reason: Reason
     inside: tuple[int, ...]  # where it decides
-    moves: tuple[int, ...]  # from each of those to the subgoal
-    exits: tuple[tuple[int, float], ...]  # the ways out that pay, and what they pay
+    moves: tuple[Count, ...]  # from each of those to the subgoal
+    exits: tuple[tuple[int, Pay], ...]  # the ways out that pay, and what they pay
     weight: float  # of a reward's excess over the usual one
-    limit: float  # on the size of that product
+    limit: Pay  # on the size of that product
     route: tuple[int, ...] = ()  # the states inside that lie on a best route from a start, in a learnt map
+
+    def pay(self, gain: float) -> float:
+        """For a move whose reward exceeds the usual one by so much."""
+        return min(max(self.weight * gain, -self.limit), self.limit)
 
 
 class Turn(Struct, frozen=True, forbid_unknown_fields=True):
@@ -45,13 +52,13 @@ class Design(Struct, frozen=True, forbid_unknown_fields=True):
     usual_reward: float = 0.0  # for a move
     end_bonus: float = 0.0  # the worth of never being paid the usual reward again
     # What the populations and the trials are sized by:
-    messages: int = 0
-    noise_bits: int = 0
-    depth: int = 0
+    messages: Count = 0
+    noise_bits: Count = 0
+    depth: Count = 0
     payoff_range: float = 1.0
     # For each of the map's states, to guide explore trials:
     route: tuple[int, ...] = ()  # the best action, or −1
-    moves_left: tuple[int, ...] = ()
+    moves_left: tuple[Count, ...] = ()
     risky: tuple[bool, ...] = ()  # a wrong action may end the trial
     # To judge moves by, as logarithms, since a long chain's payoffs are too small for a float:
     worths: tuple[float, ...] = ()  # the size of each state's best payoff

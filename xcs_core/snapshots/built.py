@@ -4,8 +4,10 @@ import numpy as np
 
 from worlds.bits import text_words, word_text
 from worlds.model import World
+from worlds.segments.design import LOG_ZERO
 from worlds.segments.terms import INSIDE
 from xcs_core.discovery.records import Discovery
+from xcs_core.engine.agent.built import TOP
 from xcs_core.engine.agent.state import NONE, Agent, Survey
 from xcs_core.engine.experience.tallies import NO_ROW
 from xcs_core.snapshots import format as saved
@@ -17,7 +19,9 @@ def save_calls(agent: Agent) -> saved.SavedCalls | None:
         return None
     members = [agent.members[number] for number in agent.stack[: agent.depth]]
     goals, discounts = [m.goal_state for m in members], [m.population.discount for m in members]
-    return saved.SavedCalls(agent.calls.was_null, goals, discounts, agent.calls.lost, agent.calls.weight)
+    calls = agent.calls
+    weight = max(calls.weight, LOG_ZERO)
+    return saved.SavedCalls(calls.was_null, goals, discounts, calls.lost, weight, calls.shortfalls.tolist())
 
 
 def restore_calls(agent: Agent, part: saved.SavedCalls | None) -> None:
@@ -25,6 +29,10 @@ def restore_calls(agent: Agent, part: saved.SavedCalls | None) -> None:
     if part is None or not len(part.subgoals) == len(part.discounts) == agent.depth:
         raise saved.damaged("its calls do not fit its stack")
     agent.calls.set(was_null=part.was_null, lost=part.lost, weight=part.weight)
+    at_top = agent.calls.forks and agent.stack[: agent.depth].tolist() == [TOP]
+    if len(part.shortfalls) != agent.calls.forks or (part.was_null and (at_top or not agent.depth)):
+        raise saved.damaged("its calls do not fit its forks")
+    agent.calls.shortfalls[:] = part.shortfalls
     for number, goal, discount in zip(agent.stack.tolist(), part.subgoals, part.discounts, strict=False):
         if not NONE <= goal < len(agent.calls.holders):
             raise saved.damaged("a subgoal is no state of the world")

@@ -269,8 +269,9 @@ class SavedCalls(_Part):
     was_null: bool
     subgoals: list[int]
     discounts: list[Annotated[float, Meta(ge=0, le=1)]]
-    lost: Annotated[float, Meta(ge=0)]  # these two are of the top's choice at a fork
+    lost: Annotated[float, Meta(ge=0)]  # these three are of the top's choices at forks
     weight: float
+    shortfalls: list[Annotated[float, Meta(ge=0, le=1)]]
 
 
 class SavedSurvey(_Part):

@@ -251,7 +251,7 @@ def _restore_trial(agent: Agent, progress: saved.SavedProgress) -> None:
     _require(all(number < len(agent.members) for number in stack), "the stack names an unknown population")
     # A top that chooses at forks may be over any other stack.
     below = stack[1:] if agent.calls.forks and stack[:1] == [0] else stack
-    called = all(lower in agent.members[upper].options[:, 0] for upper, lower in pairwise(below))
+    called = all(lower in agent.members[upper].options[:, :1] for upper, lower in pairwise(below))
     if not below or not agent.built:
         starts_at_top = not below or below[0] == 0 or len(agent.stack) == 1
     else:

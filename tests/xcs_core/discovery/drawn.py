@@ -50,3 +50,14 @@ def two_ways(first, second, toll=0.0, cost=0.0):
         for here, there in pairwise(way[1:]):
             edges += [Edge(here, there, (0,), cost), Edge(here, here, (1,), cost)]
     return World("two ways", 2, tuple(states), tuple(edges))
+
+
+def with_lobby(world):
+    """`two_ways`, entered from a lobby. A third action leads back there from the fork, and else stays.
+
+    The lobby's own wrong actions skip the fork, at a great cost.
+    """
+    lobby = State("lobby", "1" * world.bits, start=True)
+    states = (lobby, *(replace(state, start=False) for state in world.states))
+    edges = Edge("lobby", "start", (0,)), Edge("lobby", "a2", (1, 2), -5000.0), Edge("start", "lobby", (2,))
+    return replace(world, actions=3, states=states, edges=world.edges + edges)

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from tests.xcs_core.discovery.drawn import line, tolled
+from tests.xcs_core.discovery.drawn import line, tolled, two_ways
 from worlds import Edge, InputError, State, load_world
 from worlds.segments.checks import require_segments
 from worlds.support.errors import InputWarning
@@ -60,6 +60,15 @@ def changed_beyond(world, visited, generator):
     return replace(world, states=tuple(states), edges=tuple(edges))
 
 
+def visits(run, trials):
+    """Run so many trials. Returns the states that were met."""
+    visited = {state.id for state in run.world.states if state.start}
+    while run.trials < trials:
+        run.run(steps=1)
+        visited.add(run.world.states[run.state].id)
+    return visited
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_worlds_that_differ_only_where_the_agent_has_not_been_give_the_same_run(seed):
     name, trials = [
@@ -69,13 +78,27 @@ def test_worlds_that_differ_only_where_the_agent_has_not_been_give_the_same_run(
         ("corridor:80,wrong=end,subgoals=0,noise=3", 30),
     ][seed % 4]
     run = Run(name, agent=AGENTS[seed // 4], seed=seed)
-    visited = {state.id for state in run.world.states if state.start}
-    while run.trials < trials:
-        run.run(steps=1)
-        visited.add(run.world.states[run.state].id)
+    visited = visits(run, trials)
     assert len(visited) < len(run.world.states) - 5
     assert len(run.segments) > 1
     other = trained(changed_beyond(run.world, visited, Random(seed)), trials, run.agent, seed=seed)
+    assert behaviour(other) == behaviour(run)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nothing_leaks_through_forks_or_through_segments_that_are_started_again(seed):
+    """A rare accident leads to unseen states, of which some look like the fork or lie on its routes."""
+    world = two_ways(9, 10)
+    unseen = tuple(replace(state, id=f"like {state.id}", start=False) for state in world.states)
+    edges = [replace(e, probability=1 - 1e-9) if e.source == e.target == "a3" else e for e in world.edges]
+    edges.append(Edge("a3", "like start", (1,), probability=1e-9))
+    world = replace(world, states=unseen + world.states, edges=tuple(edges))
+    options = {"seed": seed, "learning_rate": 0, "induction": False}  # so that segments err
+    run = Run(world, agent="feudal", **options)
+    visited = visits(run, 700)
+    assert len(run.hierarchy.territory.forks)
+    assert any(revision.restarted for revision in run.revisions)
+    other = trained(changed_beyond(world, visited, Random(seed)), 700, **options)
     assert behaviour(other) == behaviour(run)
 
 

@@ -1,13 +1,15 @@
 """The top of a built hierarchy chooses between rival routes, by what really follows its choice."""
 
+import json
 import warnings
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from tests.worlds.random_worlds import random_world
-from tests.xcs_core.discovery.drawn import line, two_ways
+from tests.worlds.random_worlds import outcomes, random_world
+from tests.xcs_core.discovery.drawn import line, two_ways, with_lobby
+from worlds import InputError
 from xcs_core import Run
 from xcs_core.rule_files import parse_populations, rules_csv
 
@@ -25,6 +27,20 @@ def predictions(run):
     coverage = run.inspect(0).coverage
     (row,) = coverage.prediction[coverage.live]
     return row.tolist()
+
+
+def forbid(run, state, actions):
+    """Leave the segment that holds the state with no rule for these actions. Returns its number."""
+    population = int(run.hierarchy.territory.holders[run.world.index[state]])
+    run.delete_rule([rule.id for rule in run.rules(population) if rule.action in actions], population)
+    for action in actions:
+        run.ban("*" * run.world.bits, action, population)
+    return population
+
+
+def ending_worlds(count):
+    worlds = (random_world(seed, 60, chance=seed % 4 == 0) for seed in range(count))
+    return (each for each in worlds if not each.from_start.keys().isdisjoint(each.to_terminal))
 
 
 @pytest.mark.parametrize("segments", ["discovered", "suggested"])
@@ -65,19 +81,64 @@ def test_the_top_is_paid_the_worlds_own_discounted_return(levels):
     assert len(pays) > 2
 
 
-def test_the_top_turns_from_a_route_that_is_played_badly():
-    run = trained(two_ways(14, 15), 600)
+def test_a_turns_exact_payoff_is_the_return_of_its_segments_best_play():
+    discount, turns = 0.9, 0
+    for world in ending_worlds(24):
+        run = trained(world, 0, segments="suggested", discount=discount)
+        territory, values = run.hierarchy.territory, run.solution.values
+        floor = territory.design.usual_reward / (1 - discount)
+        for fork in territory.forks.tolist():
+            top, turn = run.populations[0], run.populations[territory.turners[fork]]
+            shares = dict(zip(turn.plan.states.tolist(), turn.solution.optimal, strict=True))
+            inside = {state: np.flatnonzero(best) for state, best in shares.items() if best.any()}
+            moves = [
+                (state, target, float(chance) / len(best), float(reward))
+                for state, best in inside.items()
+                for action in best
+                for chance, target, reward in outcomes(world, state, action)
+            ]
+            worths = values.copy()
+            for _ in range(200):
+                before, worths[list(inside)] = worths.copy(), 0
+                for state, target, chance, reward in moves:
+                    worths[state] += chance * (reward + discount * before[target])
+            payoff = top.solution.payoffs[top.plan.states.tolist().index(fork), 1]
+            assert payoff == pytest.approx(PAY * (worths[fork] - floor) / (values[fork] - floor))
+            assert turn.plan.subgoals[0] in {target for _, target, _, _ in moves}
+            turns += 1
+    assert turns > 30
+
+
+@pytest.mark.parametrize("preset", ["barry", "long-chain", "adaptive"])
+def test_the_top_turns_from_a_route_that_is_played_badly_until_it_is_played_well(preset):
+    run = trained(two_ways(14, 15), 600, preset=preset)
     assert run.performance().steps == pytest.approx(14)
     # Without rules of its own for the way on, this segment can only stand still.
-    population = int(run.hierarchy.territory.holders[run.world.index["a7"]])
-    for rule in run.rules(population):
-        if rule.action == 0:
-            run.delete_rule(rule.id, population)
-    run.ban("*" * run.world.bits, action=0, population=population)
+    population = forbid(run, "a7", [0])
     run.run(300)
     keeping_on, turning = predictions(run)
     assert keeping_on < PAY / 10 < turning
     assert run.performance().steps == run.curve().steps[-1] == pytest.approx(15)
+    run.ban("*" * run.world.bits, 0, population, banned=False)
+    run.run(600)
+    assert predictions(run)[0] == pytest.approx(PAY, rel=0.01)
+
+
+@pytest.mark.parametrize("preset", ["barry", "adaptive"])
+def test_the_top_is_not_taken_in_by_a_route_that_comes_back_to_the_fork(preset):
+    """The way round takes two moves, and the rival four more than the best route."""
+    run = trained(with_lobby(two_ways(9, 13)), 600, preset=preset, discount=0.9)
+    forbid(run, "start", [0, 1])
+    run.run(300)
+    assert run.performance().steps == pytest.approx(14)
+
+
+def test_the_tops_explore_trial_is_steered_to_the_fork():
+    run, asked = trained(with_lobby(two_ways(9, 10)), 100), 0
+    while run.trials < 140:
+        step = run.step()
+        asked += step.exploring and step.population == 0
+    assert asked >= 10
 
 
 def test_a_top_that_chooses_wrongly_loses_value_and_is_blamed():
@@ -116,8 +177,8 @@ def test_the_frozen_policy_is_what_a_frozen_run_does(seed):
 
 
 def test_no_choice_of_turns_can_go_round_for_ever():
-    worlds, turns = (random_world(seed, 60, chance=seed % 4 == 0) for seed in range(40)), 0
-    for world in (each for each in worlds if not each.from_start.keys().isdisjoint(each.to_terminal)):
+    turns = 0
+    for world in ending_worlds(40):
         run = trained(world, 10, segments="suggested", discount=0.9)
         design = run.hierarchy.territory.design
         onward = {at: [piece.subgoal] for piece in design.pieces for at in piece.inside}
@@ -141,6 +202,39 @@ def test_a_run_with_forks_is_the_same_however_it_is_sliced_or_saved():
     run.seconds = other.seconds = 0.0
     assert under_top > 3
     assert other.to_json() == run.to_json()
+
+
+def test_a_choice_that_is_under_way_is_saved_even_with_no_discount():
+    run = trained(two_ways(9, 10), 40)
+    run.freeze()
+    run = run.continued(parameters=replace(run.parameters, discount=0.0))
+    run.run(steps=8)
+    assert Run.from_json(run.to_json()).stack == run.stack
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (["calls", "was_null"], True),
+        (["calls", "shortfalls"], []),
+        (["progress", "stack"], [0, 0]),
+        (["progress", "stack"], [3, 0]),
+        (["discovery", "design", "turns", 0, "piece", "moves"], [10**19]),
+        (["discovery", "design", "turns", 0, "piece", "limit"], 1e308),
+        (["discovery", "design", "losses", 0], []),
+    ],
+)
+def test_a_damaged_snapshot_at_a_fork_is_refused(path, value):
+    run = trained(with_lobby(two_ways(9, 10)), 40)
+    while [each.population for each in run.stack] != [0]:
+        run.step()
+    part = snapshot = json.loads(run.to_json())
+    Run.from_json(json.dumps(snapshot))
+    for name in path[:-1]:
+        part = part[name]
+    part[path[-1]] = value
+    with pytest.raises(InputError):
+        Run.from_json(json.dumps(snapshot))
 
 
 def test_sh_xcs_has_no_top_and_so_no_turns():

@@ -126,7 +126,7 @@ class Builder:
             for pair, target, reward, chance in zip(*(each[rows].tolist() for each in columns), strict=True):
                 there = world.states[target]
                 gain = excess(reward, design.usual_reward) + design.end_bonus * there.terminal
-                pay = self._reward * min(max(piece.weight * gain, -piece.limit), piece.limit)
+                pay = self._reward * piece.pay(gain)
                 edges.append(Edge(world.states[state].id, there.id, (pair % world.actions,), pay, chance))
                 near.add(target)
         sought = self._in_world([piece.subgoal])

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from worlds.model import Edge, World
 from worlds.segments.building.rivals import Rival, RivalSearch
+from worlds.segments.building.turns import kept_share
 from worlds.segments.design import LOG_ZERO, SURE_LIMIT, Design, Piece, Reason, Turn, excess
 from worlds.segments.routes import Routes
 from worlds.solving import tiny
@@ -27,7 +28,7 @@ class Designer:
     def __init__(self, world: World, discount: float, with_rivals: bool = False) -> None:
         """Rival routes are for a hierarchy with a top that can weigh them, which takes a real discount."""
         self._with_rivals = with_rivals and 0 < discount < 1
-        self._log_discount = math.log(discount) if discount else -math.inf
+        self._discount, self._log_discount = discount, math.log(discount) if discount else -math.inf
         dynamics = world.dynamics
         passing = world.live[dynamics.pair // world.actions] & ~dynamics.terminal[dynamics.target]
         self._usual = commonest(dynamics.reward[passing]) if discount < 1 else 0.0
@@ -51,15 +52,15 @@ class Designer:
         if max((routes.distance.get(at, 0) for at in best), default=0) <= SEGMENT_LENGTH:
             return Design()
         length, most = segment_bounds(self.world.actions)
-        rivals = self._rivals(best, length, earlier) if frontier is None else []
-        used = distances(onward, [*best, *(rival.path[-1] for rival in rivals)])
+        turns = self._turns(best, length, earlier) if frontier is None else []
+        used = distances(onward, [*best, *(turn.piece.subgoal for turn in turns)])
         tree = {
             at: [child for child in near if child in used] for at, near in routes.tree.items() if at in used
         }
         # Past a payment, payoffs fall too far to be told apart on the scale of those before it.
         paid = {at for at in tree for child in tree[at] if self._logs[child] > self._logs[at] + math.log(2)}
         doors = {door for door, sides in routes.doors.items() if not any(at in unsure for at in sides)}
-        forks = {rival.path[0] for rival in rivals}
+        forks = {turn.fork for turn in turns}
         subgoals = routes.cut(tree, length, (paid | doors | forks) & tree.keys(), earlier)
         subgoals, pieces = routes.narrow(tree, subgoals, most, earlier), []
         reasons: dict[int, Reason] = dict.fromkeys(paid, "payment")
@@ -75,7 +76,7 @@ class Designer:
                 inside += sorted(beside, key=routes.distance.__getitem__)[: max(most - len(inside), 0)]
                 piece = self._segment(goal, inside, reasons.get(goal) or self._reason(goal))
                 pieces.append(structs.replace(piece, route=tuple(at for at in piece.inside if at in best)))
-        return self._design(pieces, rivals)
+        return self._design(pieces, turns)
 
     def adopt(self) -> Design:
         """The world's own segments, which have one subgoal each. A shared state goes to the first."""
@@ -89,27 +90,28 @@ class Designer:
                 taken |= inside
         # A segment hands control back only at its subgoal, so a fork must be there or at a start.
         forks = taken.intersection([*dynamics.starts.tolist(), *(piece.subgoal for piece in pieces)])
-        rivals = self._rivals(sorted(forks), SEGMENT_LENGTH, ())
-        return self._design(pieces, [rival for rival in rivals if rival.path[-1] in taken])
+        turns = self._turns(sorted(forks), SEGMENT_LENGTH, ())
+        return self._design(pieces, [turn for turn in turns if turn.piece.subgoal in taken])
 
-    def _rivals(self, forks: Iterable[int], length: int, earlier: Collection[int]) -> list[Rival]:
+    def _turns(self, forks: Iterable[int], length: int, earlier: Collection[int]) -> list[Turn]:
         if not self._with_rivals:
             return []
         worths = {at: self._logs[at] for at in self.routes.tree if self._signs[at] > 0}
-        return RivalSearch(self.routes, worths, self._losses, self._log_discount).best(forks, length, earlier)
+        search = RivalSearch(self.routes, worths, self._losses, self._log_discount)
+        return search.best(forks, length, earlier, self._turn)
 
     def _reason(self, goal: int) -> Reason:
         if self.world.states[goal].terminal:
             return "end"
         return "bottleneck" if goal in self.routes.bottlenecks else "length"
 
-    def _design(self, pieces: list[Piece], rivals: list[Rival]) -> Design:
+    def _design(self, pieces: list[Piece], turns: list[Turn]) -> Design:
         routes, dynamics, count = self.routes, self.world.dynamics, len(self.world.states)
         sources = dynamics.pair // dynamics.actions
         ending = dynamics.terminal[dynamics.target] & (dynamics.target != routes.parent[sources])
         return Design(
             tuple(pieces),
-            tuple(map(self._turn, rivals)),
+            tuple(turns),
             tuple(dynamics.starts.tolist()),
             self._usual,
             self._end_bonus,
@@ -131,7 +133,9 @@ class Designer:
         moves = {at: len(rival.path) - 1 - made for made, at in enumerate(rival.path[:-1])}
         last_worth = self._logs[fork] + math.log(rival.share) - (moves[fork] - 1) * self._log_discount
         piece = self._piece(goal, "turn", dict(sorted(moves.items())), last_worth)
-        return Turn(fork, piece, round(rival.share, 9), rival.ends)
+        losses = np.exp(np.minimum(self._losses[list(moves)] - self._logs[fork], math.log(LARGEST_WEIGHT)))
+        share = kept_share(self.world, piece, rival.path, losses, self._discount)
+        return Turn(fork, piece, round(share, 9), rival.ends)
 
     def _piece(self, goal: int, reason: Reason, moves: dict[int, int], greatest_worth: float) -> Piece:
         inside, discount = list(moves), self._log_discount

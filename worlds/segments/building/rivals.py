@@ -1,7 +1,7 @@
 """Rival routes: those that turn off a best route, and reach another end or go another way round."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from worlds.segments.design import Turn
 from worlds.segments.routes import Routes
 
 MOST_RIVALS = 8
@@ -21,7 +22,7 @@ _MOST_TRIED = 200
 
 class Rival(NamedTuple):
     path: tuple[int, ...]  # from the fork to the first state whose own best route is the rival
-    share: float  # of the fork's worth
+    share: float  # of the fork's worth, if chance keeps to the path
     ends: tuple[int, int]  # of the best route, and of the rival
 
 
@@ -34,20 +35,24 @@ class RivalSearch:
     losses: NDArray[np.float64]  # by state and action
     discount: float
 
-    def best(self, forks: Iterable[int], length: int, earlier: Collection[int]) -> list[Rival]:
+    def best(
+        self, forks: Iterable[int], length: int, earlier: Collection[int], turn_to: Callable[[Rival], Turn]
+    ) -> list[Turn]:
         """One at most for each fork, within `length` moves of it. Earlier ones stay while they serve."""
-        turns = self._turns([fork for fork in forks if fork in self.worths], length)
-        ranked = sorted(turns, key=lambda turn: (not {turn[0][0], turn[0][-1]} <= {*earlier}, -turn[1]))
-        chosen: dict[int, Rival] = {}
+        paths, known = self._paths([fork for fork in forks if fork in self.worths], length), set(earlier)
+        ranked = sorted(paths, key=lambda each: (not {each[0][0], each[0][-1]} <= known, -each[1]))
+        chosen: dict[int, Turn] = {}
         for path, share in ranked[:_MOST_TRIED]:
             fork, goal = path[0], path[-1]
             has_room = len(chosen) < MOST_RIVALS and fork not in chosen
             # With a way back to the fork, wrong choices could go round for ever.
             if has_room and self._goes_another_way(path) and not self._leads_to(goal, fork, chosen):
-                chosen[fork] = Rival(path, share, (self._end[fork], self._end[goal]))
+                turn = turn_to(Rival(path, share, (self._end[fork], self._end[goal])))
+                if turn.share >= LEAST_SHARE:
+                    chosen[fork] = turn
         return [chosen[fork] for fork in sorted(chosen)]
 
-    def _turns(self, forks: list[int], length: int) -> Iterator[tuple[tuple[int, ...], float]]:
+    def _paths(self, forks: list[int], length: int) -> Iterator[tuple[tuple[int, ...], float]]:
         """Paths to states whose best routes do not come back to the fork's within `length` moves."""
         terminal, seen = self.routes.world.dynamics.terminal.tolist(), set(forks)
         rejoins = {fork: self._route(fork, length)[-1] for fork in forks}
@@ -90,8 +95,8 @@ class RivalSearch:
                 return True
         return False
 
-    def _leads_to(self, start: int, fork: int, chosen: dict[int, Rival]) -> bool:
-        onward = (rival.path[-1] for at, rival in chosen.items() if self._passes(start, at))
+    def _leads_to(self, start: int, fork: int, chosen: dict[int, Turn]) -> bool:
+        onward = (turn.piece.subgoal for at, turn in chosen.items() if self._passes(start, at))
         return self._passes(start, fork) or any(self._leads_to(goal, fork, chosen) for goal in onward)
 
     def _route(self, state: int, moves: int) -> list[int]:

@@ -6,9 +6,10 @@ from worlds.segments.design import LOG_ZERO, ROUNDING
 from worlds.segments.terms import INSIDE, SUBGOAL
 from xcs_core.engine.agent.measuring import measure_episode
 from xcs_core.engine.agent.state import NONE, Agent, Member, state_index
-from xcs_core.engine.classifiers.state import clear, explores
+from xcs_core.engine.classifiers.prediction import best_action
+from xcs_core.engine.classifiers.state import ClassifierSet, clear, explores
 from xcs_core.engine.experience.exploration import explore_action
-from xcs_core.engine.experience.tallies import NO_ROW, row_of, tally
+from xcs_core.engine.experience.tallies import NO_OUTCOME, NO_ROW, row_of, tally
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.operators.learning import BEST_ACTION, NO_NEXT_STEP, cut_off, update_action_set
 from xcs_core.engine.rng import below, random_bits
@@ -16,6 +17,7 @@ from xcs_core.engine.rng import below, random_bits
 NEVER_NOVEL = 10**9  # the tries that an end's row is given, so that no survey aims for it
 TOP = 0  # the member that chooses at forks, if there are any
 TOP_INTERVAL = 4  # one explore trial in so many is the top's
+_RECENT_TRIES = 4  # the weight of all the top's earlier pay for a choice, in any mean of it
 
 
 @compiled
@@ -40,13 +42,27 @@ def top_is_waiting(agent: Agent) -> bool:
     return agent.calls.forks > 0 and agent.depth > 0 and agent.stack[0] == TOP
 
 
+@inlined
+def _is_tops_trial(agent: Agent) -> bool:
+    return bool((agent.clock.trials >> 1) % TOP_INTERVAL == TOP_INTERVAL - 1)
+
+
+@inlined
+def _fork_number(agent: Agent, state: int) -> int:
+    """The turns are consecutive members, so no two have the same remainder."""
+    return int(agent.calls.turners[state] % agent.calls.forks)
+
+
 @compiled
 def hand_over(agent: Agent) -> None:
     """Give control to whoever decides next, when no segment or lower manager is under way."""
     calls = agent.calls
+    if agent.trial.steps == 0:
+        for fork in range(calls.forks):
+            calls.shortfalls[fork] = 0.0
     if calls.turners[agent.state] == NONE:
         _call_route(agent, False)
-    elif not explores(agent.clock) or (agent.clock.trials >> 1) % TOP_INTERVAL == TOP_INTERVAL - 1:
+    elif not explores(agent.clock) or _is_tops_trial(agent):
         _push(agent, TOP)
     else:  # random moves would tell the top nothing, but the rival's segments need them
         _call_route(agent, below(agent.rng, calls.forks + 2) == 0)
@@ -101,6 +117,8 @@ def guided_action(agent: Agent, member: Member) -> int:
         return NONE
     if top_is_waiting(agent):
         return BEST_ACTION
+    if calls.forks > 0 and _is_tops_trial(agent) and calls.fork_ahead[state]:  # random moves could miss it
+        return int(calls.route[state])
     if survey.interval > 0 and (agent.clock.trials >> 1) % survey.interval == 0 and survey.row != NO_ROW:
         return explore_action(survey.route, survey.tallies, agent.rng, survey.row, steps == 0)
     left = calls.moves_left[state]
@@ -117,6 +135,10 @@ def follow_decision(agent: Agent, member: Member, state: int, action: int) -> bo
     calls, population, judged = agent.calls, member.population, top_is_waiting(agent)
     if judged and agent.depth == 1:
         calls.lost, calls.weight = 0.0, -calls.worths[state]
+        best = best_action(population.match_set)
+        if best >= 0:
+            expected = population.match_set.predictions[best] / agent.settings.internal_reward
+            calls.shortfalls[_fork_number(agent, state)] = min(max(1 - expected, 0.0), 1.0)
         _call_route(agent, action == 1)
         return False
     if len(member.options) > 0:
@@ -147,6 +169,33 @@ def follow_decision(agent: Agent, member: Member, state: int, action: int) -> bo
     return _kind(member, agent.state) != INSIDE
 
 
+@inlined
+def _kept_share(agent: Agent, at_fork: bool) -> float:
+    """A fork that is met again is worth only what the top expected there. Otherwise a loop would pay well."""
+    calls, state = agent.calls, agent.state
+    lost: float = calls.lost
+    if at_fork:
+        worth = math.exp(min(calls.weight + calls.worths[state], 0.0))
+        lost += worth * calls.shortfalls[_fork_number(agent, state)]
+    return max(1 - lost, 0.0)
+
+
+@inlined
+def _fade_earlier_pay(top: ClassifierSet) -> None:
+    """Its pay changes as segments learn, so a mean of it all would hold their first faults against them."""
+    if top.clock.frozen:
+        return
+    if top.settings.average_chance:
+        for slot in top.action_set.slots[: top.action_set.size]:
+            top.targets[slot].window = min(top.targets[slot].window, _RECENT_TRIES)
+    tallies, row, action = top.model.tallies, top.model.acting_row, top.action_set.action
+    if top.settings.keeps_tallies and row != NO_ROW:
+        place = tallies.first_outcome[row, action]
+        if place != NO_OUTCOME and tallies.outcomes[place].count > _RECENT_TRIES:
+            tallies.tries[row, action] -= tallies.outcomes[place].count - _RECENT_TRIES
+            tallies.outcomes[place].count = _RECENT_TRIES
+
+
 @compiled
 def end_calls(agent: Agent, trial_ends: bool) -> None:
     """End the episodes that are over. A lower manager learns nothing from a call that missed its subgoal."""
@@ -161,7 +210,8 @@ def end_calls(agent: Agent, trial_ends: bool) -> None:
             if not (at_fork or trial_ends):
                 _call_route(agent, False)
                 return
-            paid, pay = True, agent.settings.internal_reward * max(1 - agent.calls.lost, 0.0)
+            paid, pay = True, agent.settings.internal_reward * _kept_share(agent, at_fork)
+            _fade_earlier_pay(population)
         elif manages:
             if succeeded and kind == INSIDE and not (at_fork or trial_ends):
                 return

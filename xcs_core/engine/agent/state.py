@@ -66,11 +66,13 @@ class CallTables(Struct):
     pace: Fixed[float]  # the moves that an explore trial may spend for each move of the route
     usual_reward: Fixed[float]
     end_bonus: Fixed[float]
-    worths: Floats  # these two are empty unless there are forks
+    worths: Floats  # these three are empty unless there are forks
     losses: FloatTable
+    fork_ahead: Flags  # on the state's best route
     was_null: bool  # the last decision was a null call
     lost: float  # since the top's choice, as a share of its fork's worth
     weight: float  # the logarithm of what turns the next move's loss into such a share
+    shortfalls: Floats  # for each fork met in this trial: the share that the top expected to lose there
 
 
 class Survey(Struct):

@@ -168,7 +168,7 @@ class Timeline(TakesTurns):
                 while replay.run.time < first.time:
                     replay.advance(steps=first.time - replay.run.time, seconds=SLICE)
                     yield replay.run.time / first.time
-                if fingerprint(replay.run) != self._first_fingerprint:
+                if not fingerprint(replay.run).matches(self._first_fingerprint):
                     raise InputError(_OTHER_RUN)
                 self._moments[:0] = [each for each in replay._moments if _order(each) < _order(first)]
                 self._replayable = True

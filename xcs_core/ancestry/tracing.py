@@ -30,7 +30,7 @@ class FamilyTracer(Generic[R]):
                     yield (twin.time - since) / max(run.time - since, 1)
             except InputError:
                 continue
-            if fingerprint(twin) != goal:
+            if not fingerprint(twin).matches(goal):
                 continue
             register = recorder.register(population)
             register.reconcile(rules, Fate.DROPPED, run.time, run.trials)

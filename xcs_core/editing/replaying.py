@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Any, Protocol, Self, TypeVar
+
+import numpy as np
 
 from worlds.model import World
 from worlds.support.errors import InputError
@@ -16,6 +18,7 @@ from xcs_core.rules import Rules
 from xcs_core.spec import RunSpec
 
 SLICE = 0.05  # seconds of replay between two reports of progress
+_ESTIMATES = ("prediction", "error", "fitness", "action_set_size", "accuracy")
 
 
 class Replayable(Protocol):
@@ -88,12 +91,27 @@ def starting_points(run: R) -> Iterator[R]:
             yield loaded
 
 
-def fingerprint(run: Replayable) -> bytes:
+@dataclass(frozen=True, eq=False)
+class Fingerprint:
+    """Estimates may differ in their last digits, as they do between versions and platforms."""
+
+    digest: bytes  # of all but the estimates
+    sums: list[float]  # of each kind of estimate
+
+    def matches(self, other: "Fingerprint") -> bool:
+        return self.digest == other.digest and np.allclose(self.sums, other.sums, rtol=1e-11, atol=0)
+
+
+def fingerprint(run: Replayable) -> Fingerprint:
     """Of the clock, the random numbers, the agent's place and every rule."""
-    agent = run.engine
+    agent, sums = run.engine, []
     digest = blake2b(repr((agent.clock.time, agent.clock.trials, agent.rng.state, agent.state)).encode())
     for member in agent.members:
         rules = read_rules(member.population)
+        for name in _ESTIMATES:
+            # An error that has died away is all rounding, so it is held against the payoff range.
+            sums.append(np.abs(rules.table[name]).sum() + (name == "error"))
+            rules.table[name] = 0
         for array in (rules.table, rules.conditions.fixed, rules.conditions.ones):
             digest.update(array.tobytes())
-    return digest.digest()
+    return Fingerprint(digest.digest(), sums)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from xcs_core.engine.jit.bitwise import high_product
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.structs import Struct
 
@@ -43,7 +44,8 @@ def uniform(rng: Rng) -> float:
 
 @inlined
 def below(rng: Rng, limit: int) -> int:
-    return min(int(uniform(rng) * limit), limit - 1)
+    """As `int(uniform(rng) * limit)`, with no rounding."""
+    return high_product(random_bits(rng) << 11, limit)
 
 
 @inlined

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from worlds.bits import Patterns, unpack, words_for
 from xcs_core.engine.agent.state import Agent
-from xcs_core.engine.classifiers.matching import BURST, swap_in_index
+from xcs_core.engine.classifiers.matching import swap_in_index
 from xcs_core.engine.classifiers.membership import NO_SLOT, index_rule
 from xcs_core.engine.classifiers.prediction import MatchSet
 from xcs_core.engine.classifiers.roulette import DeletionRoulette
@@ -23,8 +23,9 @@ from xcs_core.engine.classifiers.state import (
     Workspace,
 )
 from xcs_core.engine.experience.model import TalliedModel
+from xcs_core.engine.jit.bitwise import LISTED_BEYOND
 from xcs_core.engine.jit.functions import entry_point
-from xcs_core.engine.jit.lanes import LANES
+from xcs_core.engine.jit.lanes import LANES, SPAN
 from xcs_core.engine.jit.structs import Floats, constant, empty, line_aligned
 from xcs_core.engine.operators.deletion import trim
 from xcs_core.engine.operators.update import LEAST_FITNESS
@@ -123,11 +124,10 @@ def _empty_arrays(
     blocks = max(0 if grows else most_rules, least_slots) // 64 + 1
     slots, words = 64 * blocks, words_for(bits)
     rules = line_aligned(slots + 1, COLUMNS)
-    rows, padded = 16 * -(-bits // 4), LANES * -(-blocks // LANES)
-    if grows and blocks < LANES:  # Lanes that run on into the next rows are of no occupied slot.
-        accepts = np.empty((rows + LANES - 1, blocks), np.int64)
-    else:
-        accepts = line_aligned(rows * padded, np.dtype(np.int64)).reshape(rows, padded)
+    # A row of the index begins on a cache line, unless that would multiply a small population's memory.
+    row_length = blocks if grows and blocks < LANES else LANES * -(-blocks // LANES)
+    rows, padded = 16 * -(-bits // 4) + SPAN // row_length + 1, SPAN * -(-blocks // SPAN)
+    accepts = line_aligned(rows * row_length, np.dtype(np.int64)).reshape(rows, row_length)
     accepts[:] = -1  # an unused slot's condition is all #
     return {
         "size_limit": size_limit,
@@ -137,14 +137,15 @@ def _empty_arrays(
         "draft": slots,
         "crowded_above": _NEVER_CROWDED if slots > most_rules else slots - actions - _MOST_IN_A_STEP,
         "targets": np.zeros(slots + 2, TARGET_RECORD) if settings.average_chance else empty(TARGET_RECORD),
-        "match_set": MatchSet.of(settings, scale, constant(rules), slots + BURST, actions),
-        "action_set": ActionSet(slots=np.zeros(slots + 1, np.uint32), message=np.zeros(words, np.int64)),
+        "match_set": MatchSet.of(settings, scale, constant(rules), slots + LISTED_BEYOND, actions),
+        "action_set": ActionSet.of(slots, words),
         "occupied": np.zeros(padded, np.int64),
         "accepts": accepts,
-        "matched": np.zeros(min(padded, 64), np.int64),
-        "chains": np.full(1 << slots.bit_length(), NO_SLOT, np.int64),
+        "matched": np.zeros(padded, np.int64),
+        "with_matches": np.zeros(blocks + LISTED_BEYOND, np.uint32),
+        "chains": np.full(1 << slots.bit_length(), NO_SLOT, np.int32),
         "chains_in_use": 64,
-        "next_in_chain": np.zeros(slots, np.int64),
+        "next_in_chain": np.zeros(slots, np.int32),
         "roulette": DeletionRoulette.of(blocks),
         "workspace": Workspace.of(blocks, bits) if len(settings.own.addresses) else _NO_WORKSPACE,
         "blocks": 0,

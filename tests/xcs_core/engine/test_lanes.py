@@ -1,12 +1,19 @@
 """Lanes give exactly what plain numbers give, and matching by lanes finds exactly the rules that match."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
 from xcs_core import Run
+from xcs_core.engine.classifiers.roulette import DeletionRoulette, draw, set_weight
+from xcs_core.engine.jit.bitwise import list_bits
 from xcs_core.engine.jit.functions import entry_point
-from xcs_core.engine.jit.lanes import LANES, add_lanes, load, store, where
-from xcs_core.engine.jit.structs import Floats, Ints, Struct
+from xcs_core.engine.jit.lanes import LANES, add_lanes, exp, load, log, store, where
+from xcs_core.engine.jit.structs import Floats, Ints, Slots, Struct
+from xcs_core.engine.rng import Rng
 
 
 class Operands(Struct):
@@ -21,7 +28,7 @@ def calculate(operands: Operands) -> None:
     floats, ints = load(operands.floats, 0), load(operands.ints, 0)
     results = where((floats > 0.5) & (ints >= 0), max(1 / floats, 1.5), min(abs(floats * ints - 1), 2))
     store(operands.results, 0, results)
-    operands.total = add_lanes(0.1, results, 5)
+    operands.total = add_lanes(results)
 
 
 def test_each_lane_rounds_as_a_plain_number_does():
@@ -33,7 +40,75 @@ def test_each_lane_rounds_as_a_plain_number_does():
         pairs = zip(floats.tolist(), ints.tolist(), strict=True)
         expected = [max(1 / x, 1.5) if x > 0.5 and n >= 0 else min(abs(x * n - 1), 2) for x, n in pairs]
         assert operands.results.tolist() == expected
-        assert operands.total == np.cumsum([0.1, *expected])[5]
+        assert operands.total == np.reshape(expected, (2, 2, 2)).sum(0).sum(0).sum()
+
+
+class Tables(Struct):
+    numbers: Floats
+    logs: Floats
+    exps: Floats
+    words: Ints
+    places: Slots
+    listed: int
+
+
+@entry_point
+def tabulate(tables: Tables) -> None:
+    for first in range(0, len(tables.numbers), LANES):
+        store(tables.logs, first, log(load(tables.numbers, first)))
+        store(tables.exps, first, exp(load(tables.exps, first)))
+    for word in range(len(tables.words)):
+        tables.listed = list_bits(tables.places, tables.listed, 64 * word, tables.words[word], 16)
+
+
+def tabulated():
+    rng = np.random.default_rng(0)
+    exponents = np.concatenate(
+        [rng.uniform(-690, 690, 4000), rng.normal(0, 0.5, 3000), rng.normal(0, 1e-9, 999), [0]]
+    )
+    bits = rng.random((200, 64)) < np.linspace(0, 1, 200)[:, None]
+    words = np.packbits(bits, bitorder="little").view(np.int64)
+    places, numbers = np.zeros(bits.size + 64, np.uint32), 1 + np.arange(8000.0)
+    numbers[4000:] = np.ldexp(rng.uniform(0.5, 1, 4000), rng.integers(-1000, 1000, 4000))
+    numbers[1000:2000] = 1 + rng.normal(0, 1e-6, 1000)
+    tables = Tables(numbers=numbers, logs=np.zeros(8000), exps=exponents.copy(), words=words, places=places)
+    tabulate(tables)
+    assert places[: tables.listed].tolist() == np.flatnonzero(bits).tolist()
+    np.testing.assert_allclose(tables.logs, np.log(numbers), rtol=1e-15)
+    np.testing.assert_allclose(tables.exps, np.exp(exponents), rtol=1e-15)
+    return (tables.logs.tobytes() + tables.exps.tobytes()).hex()
+
+
+def test_logarithms_and_lists_of_bits_are_right_and_the_same_with_no_vector_extensions():
+    code = f"import runpy; print(runpy.run_path({__file__!r})['tabulated']())"
+    plain = {**os.environ, "NUMBA_CPU_NAME": "generic"}
+    same = subprocess.check_output([sys.executable, "-c", code], env=plain, text=True).strip() == tabulated()
+    assert same
+
+
+class Spins(Struct):
+    roulette: DeletionRoulette
+    rng: Rng
+    weights: Ints
+    wins: Ints
+
+
+@entry_point
+def spin(spins: Spins) -> None:
+    for slot in range(len(spins.weights)):
+        set_weight(spins.roulette, slot, spins.weights[slot])
+    for _ in range(200_000):
+        spins.wins[draw(spins.roulette, len(spins.weights) // 64, spins.rng)] += 1
+
+
+@pytest.mark.parametrize("blocks", [1, 8, 9, 64, 65, 300])
+def test_a_roulette_of_any_size_draws_each_slot_by_its_weight(blocks):
+    rng, weights = np.random.default_rng(blocks), np.zeros(64 * blocks, np.int64)
+    weights[[0, -1, *rng.integers(len(weights), size=100)]] = rng.integers(1, 4, 102)
+    spins = Spins(roulette=DeletionRoulette.of(blocks), rng=Rng(), weights=weights, wins=0 * weights)
+    spin(spins)
+    expected = 200_000 * weights / weights.sum()
+    assert (np.abs(spins.wins - expected) <= 4.5 * np.sqrt(expected)).all()
 
 
 @pytest.mark.parametrize("world", ["multiplexer:37", "multiplexer:70"])

@@ -37,9 +37,11 @@ def deletion_weight(population: ClassifierSet, rule: RuleRow, fitness: Lanes, me
     settings = population.settings
     vote = _WEIGHT_PER_VOTE * rule.action_set_size * rule.numerosity
     if settings.fitness_deletion:
-        weakness = mean_fitness * rule.numerosity / fitness
-        weak = (rule.experience > settings.deletion_experience) & (weakness * settings.deletion_fitness > 1)
-        vote = vote * where(weak, weakness, 1.0)
+        mean_share = mean_fitness * rule.numerosity
+        weak = (rule.experience > settings.deletion_experience) & (
+            fitness < settings.deletion_fitness * mean_share
+        )
+        vote = where(weak, vote * mean_share / fitness, vote)
     return whole(min(vote, MOST_WEIGHT))
 
 
@@ -92,7 +94,7 @@ def is_like_draft(population: ClassifierSet, slot: int) -> bool:
 @compiled
 def find_duplicate(population: ClassifierSet) -> int:
     """The slot of the rule with the draft's condition and action, or NO_SLOT."""
-    slot: int = population.chains[_chain_of(population, population.draft)]
+    slot = int(population.chains[_chain_of(population, population.draft)])
     while slot != NO_SLOT and not is_like_draft(population, slot):
         slot = population.next_in_chain[slot]
     return slot
@@ -160,6 +162,19 @@ def add_copies(population: ClassifierSet, slot: int, copies: int) -> None:
     renew_weight(population, slot)
     if rule.numerosity == 0:
         _unindex_rule(population, int(slot))
+
+
+@compiled
+def drop_lost(population: ClassifierSet, newest: int) -> None:
+    """Rid [A] of rules that are gone, and of any newer than this id that have taken their slots."""
+    action_set, size, numerosity = population.action_set, 0, 0
+    for slot in action_set.slots[: action_set.size]:
+        rule = population.rules[slot]
+        copies = rule.numerosity * (rule.id <= newest)
+        action_set.slots[size] = slot
+        size += copies > 0
+        numerosity += copies
+    action_set.size, action_set.numerosity = size, numerosity
 
 
 @inlined

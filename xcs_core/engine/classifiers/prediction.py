@@ -16,6 +16,7 @@ from xcs_core.rules import COLUMNS
 RuleTable: TypeAlias = Annotated[NDArray[np.void], Layout(COLUMNS)]
 RuleRow: TypeAlias = Any  # a row of a RuleTable, with the fields of `Classifier`
 _END_OF_CHAIN = -1
+_UNTRIED = -1  # the lowest standing
 _TRUSTED = 2**32  # a standing above any specificity
 
 
@@ -24,10 +25,11 @@ class MatchSet(Struct):
     scale: Scale
     judged: bool  # the rules' errors are their worst misses over the tallies, so accurate rules vote at once
     rules: RuleTable
-    specificity: Ints  # of each rule
+    specificity: Slots  # of each rule
     averaging: Flags  # whether each rule keeps the mean of a gamble
     slots: Slots  # [M]
     size: int
+    actions: Ints  # of those rules, as of the last vote
     predictions: Floats  # for each action; nan if it has no voter
     sums: Floats  # these two are all zeros between votes
     weights: Floats
@@ -44,10 +46,11 @@ class MatchSet(Struct):
             settings=settings,
             scale=scale,
             rules=rules,
-            specificity=np.zeros(len(rules), np.int64),
+            specificity=np.zeros(len(rules), np.uint32),
             averaging=np.zeros(len(rules), np.bool_),
             standing=np.zeros(actions, np.int64),
             slots=np.zeros(voters, np.uint32),
+            actions=np.zeros(voters, np.int64),
             following=np.zeros(voters, np.int64),
             predictions=np.zeros(actions),
             sums=np.zeros(actions),
@@ -56,7 +59,7 @@ class MatchSet(Struct):
         )
 
 
-@inlined
+@compiled
 def vote(match_set: MatchSet) -> None:
     if not match_set.settings.plain_vote:
         _vote_by_action(match_set)
@@ -73,6 +76,7 @@ def _vote_in_lanes(match_set: MatchSet) -> None:
     for place in range(match_set.size):
         rule = match_set.rules[match_set.slots[place]]
         proposed = lane_numbers() == rule.action
+        match_set.actions[place] = rule.action
         sums = where(proposed, sums + rule.fitness * rule.prediction, sums)
         weights = where(proposed, weights + rule.fitness, weights)
     for action in range(len(match_set.predictions)):
@@ -84,8 +88,9 @@ def _vote_in_memory(match_set: MatchSet) -> None:
     sums, weights = match_set.sums, match_set.weights
     for place in range(match_set.size):
         rule = match_set.rules[match_set.slots[place]]
-        sums[np.uint32(rule.action)] += rule.fitness * rule.prediction
-        weights[np.uint32(rule.action)] += rule.fitness
+        match_set.actions[place] = rule.action
+        sums[rule.action] += rule.fitness * rule.prediction
+        weights[rule.action] += rule.fitness
     for action in range(len(sums)):
         match_set.predictions[action] = sums[action] / weights[action]
         sums[action] = weights[action] = 0.0
@@ -98,11 +103,10 @@ def count_votes(match_set: MatchSet) -> None:
 
 @compiled
 def _vote_by_action(match_set: MatchSet) -> None:
-    for place in range(match_set.size):
-        prefetch(match_set.rules, match_set.slots[place], 0)
-        prefetch(match_set.specificity, match_set.slots[place], 0)
+    for slot in match_set.slots[: match_set.size]:
+        prefetch(match_set.rules, slot, 0)
     for action in range(len(match_set.first)):
-        match_set.first[action] = _END_OF_CHAIN
+        match_set.first[action], match_set.standing[action] = _END_OF_CHAIN, _UNTRIED
     _chain_voters(match_set)
     for action in range(len(match_set.first)):
         first = match_set.first[action]
@@ -121,30 +125,29 @@ def _voter(match_set: MatchSet, place: int) -> RuleRow:
 
 @inlined
 def _standing(match_set: MatchSet, place: int) -> int:
-    settings, rule = match_set.settings, _voter(match_set, place)
-    experienced = rule.experience >= settings.voting_experience
+    settings, slot = match_set.settings, match_set.slots[place]
+    rule = match_set.rules[slot]
+    tried, experienced = rule.experience > 0, rule.experience >= settings.voting_experience
+    standing = where(tried, int(match_set.specificity[slot]), _UNTRIED)
     if match_set.judged:
-        if rule.experience > 0 and rule.error < settings.error_threshold:
-            return _TRUSTED
-    elif settings.average_chance and match_set.averaging[match_set.slots[place]]:
+        return int(where(tried & (rule.error < settings.error_threshold), _TRUSTED, standing))
+    if settings.average_chance and match_set.averaging[slot]:
         return _TRUSTED + 1
-    elif settings.trusted_error == 0:
+    if settings.trusted_error == 0:
         return int(experienced)
-    elif experienced and rule.error < settings.trusted_error:
-        return _TRUSTED
-    return int(match_set.specificity[match_set.slots[place]]) if rule.experience > 0 else -1
+    return int(where(experienced & (rule.error < settings.trusted_error), _TRUSTED, standing))
 
 
-@compiled
+@inlined
 def _chain_voters(match_set: MatchSet) -> None:
     """Chain each action's rules of the highest standing."""
     for place in range(match_set.size):
         action, standing = _voter(match_set, place).action, _standing(match_set, place)
-        if match_set.first[action] == _END_OF_CHAIN or standing > match_set.standing[action]:
-            match_set.first[action], match_set.standing[action] = _END_OF_CHAIN, standing
-        if standing == match_set.standing[action]:
-            match_set.following[place] = match_set.first[action]
-            match_set.first[action] = place
+        first, highest = match_set.first[action], match_set.standing[action]
+        match_set.actions[place] = action
+        match_set.following[place] = where(standing > highest, _END_OF_CHAIN, first)
+        match_set.first[action] = where(standing >= highest, place, first)
+        match_set.standing[action] = where(standing > highest, standing, highest)
 
 
 @inlined
@@ -165,7 +168,7 @@ def _mean(match_set: MatchSet, place: int) -> float:
     return from_log(match_set.scale, total / weight) if logarithmic else total / weight
 
 
-@compiled
+@inlined
 def _median(match_set: MatchSet, first: int) -> float:
     """Try the fittest rule's prediction, then the fittest on the heavier side. The first try mostly holds."""
     low, high, candidate = -math.inf, math.inf, math.nan
@@ -173,8 +176,9 @@ def _median(match_set: MatchSet, first: int) -> float:
         fittest, place = 0.0, first
         while place != _END_OF_CHAIN:
             rule = _voter(match_set, place)
-            if low < rule.prediction < high and rule.fitness > fittest:
-                fittest, candidate = rule.fitness, rule.prediction
+            fitness = where((low < rule.prediction) & (rule.prediction < high), rule.fitness, 0.0)
+            candidate = where(fitness > fittest, rule.prediction, candidate)
+            fittest = where(fitness > fittest, fitness, fittest)
             place = match_set.following[place]
         under = over = weight = 0.0
         place = first
@@ -194,6 +198,7 @@ def best_action(match_set: MatchSet) -> int:
     """The first action with the highest prediction, or -1 if no rule proposes any."""
     best, highest = -1, -math.inf
     for action in range(len(match_set.predictions)):
-        if match_set.predictions[action] > highest:
-            best, highest = action, match_set.predictions[action]
+        prediction = match_set.predictions[action]
+        best = where(prediction > highest, action, best)
+        highest = where(prediction > highest, prediction, highest)
     return best

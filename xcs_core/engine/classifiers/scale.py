@@ -7,6 +7,7 @@ Far from every reward, payoffs approach c / (1 − γ), where c is the usual rew
 import math
 
 from xcs_core.engine.jit.functions import compiled, inlined
+from xcs_core.engine.jit.lanes import Lanes, Numbers, log, where
 from xcs_core.engine.jit.structs import Fixed, Struct
 
 SMALLEST_PAYOFF = 1e-300
@@ -60,30 +61,34 @@ def from_log(scale: Scale, level: float) -> float:
 
 
 @inlined
-def same_side(scale: Scale, one: float, other: float) -> bool:
+def same_side(scale: Scale, one: Lanes, other: float) -> Lanes:
     """Whether both payoffs lie above the baseline, or both below it, so that they have a ratio."""
     lower, higher = min(one, other) - scale.baseline, max(one, other) - scale.baseline
-    return lower > _floor(scale) or higher < -_floor(scale)
+    return (lower > _floor(scale)) | (higher < -_floor(scale))
 
 
 @inlined
-def log_ratio(scale: Scale, one: float, other: float) -> float:
-    """Of their distances from the baseline, which must not be 0."""
+def log_ratio(scale: Scale, one: Numbers, other: float) -> Numbers:
+    """Of their distances from the baseline. It means nothing if either is 0."""
     ratio = abs((one - scale.baseline) / (other - scale.baseline))
-    return math.log(min(max(ratio, SMALLEST_PAYOFF), 1 / SMALLEST_PAYOFF))
+    return log(min(max(ratio, SMALLEST_PAYOFF), 1 / SMALLEST_PAYOFF))
 
 
 @inlined
+def log_error_from(scale: Scale, prediction: Numbers, target: float, apart: Numbers) -> Numbers:
+    """Given their `log_ratio`."""
+    predicted, got = prediction - scale.baseline, target - scale.baseline
+    if abs(got) <= _floor(scale):
+        return where(abs(predicted) <= _floor(scale), 0.0, WRONG_SIDE)
+    error = abs(apart) + where(predicted * math.copysign(1.0, got) < 0, WRONG_SIDE, 0.0)
+    return where(abs(predicted) <= _floor(scale), WRONG_SIDE, error)
+
+
+@compiled
 def log_error(scale: Scale, prediction: float, target: float) -> float:
-    if same_side(scale, prediction, target):
-        return abs(log_ratio(scale, prediction, target))
-    predicts_nothing = abs(prediction - scale.baseline) <= _floor(scale)
-    gets_nothing = abs(target - scale.baseline) <= _floor(scale)
-    if predicts_nothing or gets_nothing:
-        return 0.0 if predicts_nothing and gets_nothing else WRONG_SIDE
-    return WRONG_SIDE + abs(log_ratio(scale, prediction, target))
+    return float(log_error_from(scale, prediction, target, log_ratio(scale, prediction, target)))
 
 
 @inlined
-def relative_error(payoff: float, prediction: float) -> float:
-    return abs(payoff - prediction) / max(abs(payoff), abs(prediction), SMALLEST_PAYOFF)
+def relative_error(payoff: float, prediction: Numbers) -> Numbers:
+    return abs(payoff - prediction) / max(abs(prediction), max(abs(payoff), SMALLEST_PAYOFF))

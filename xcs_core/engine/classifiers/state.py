@@ -10,6 +10,7 @@ from xcs_core.engine.classifiers.prediction import MatchSet, RuleTable
 from xcs_core.engine.classifiers.roulette import DeletionRoulette
 from xcs_core.engine.classifiers.scale import Scale
 from xcs_core.engine.experience.model import TalliedModel
+from xcs_core.engine.jit.bitwise import LISTED_BEYOND
 from xcs_core.engine.jit.functions import inlined
 from xcs_core.engine.jit.structs import Fixed, Floats, FloatTable, Ints, IntTable, Layout, Slots, Struct
 from xcs_core.engine.rng import Rng
@@ -35,6 +36,7 @@ TARGET_RECORD = np.dtype(
     ]
 )
 TargetRecord: TypeAlias = Any
+_Links: TypeAlias = Annotated[NDArray[np.int32], Layout(np.int32)]  # slots, or −1
 
 
 class Clock(Struct):
@@ -87,6 +89,18 @@ class ActionSet(Struct):
     message: Ints
     system_prediction: float
     reward: float  # gathered since the decision
+    # These are by place in `slots`, and hold nothing between steps.
+    fitness: Floats  # in an update, the new one; in a GA, its running sum or its share for each copy
+    weights: Ints  # the new ones for the deletion roulette
+
+    @classmethod
+    def of(cls, slots: int, words: int) -> "ActionSet":
+        return cls(
+            slots=np.zeros(slots + LISTED_BEYOND, np.uint32),
+            message=np.zeros(words, np.int64),
+            fitness=np.zeros(slots),
+            weights=np.zeros(slots, np.int64),
+        )
 
 
 class Workspace(Struct):
@@ -160,10 +174,11 @@ class ClassifierSet(Struct):
     blocks: int  # no rule lies beyond these
     accepts: IntTable  # for each value of each four message bits, and each block: the rules that accept it
     row_starts: Ints  # in `accepts`, for the message
-    matched: Ints  # for each of the 64 blocks that are being matched: the rules that match
-    chains: Ints  # a hash table of slots, by condition and action
+    matched: Ints  # for each block: the rules that match
+    with_matches: Slots  # the blocks that have any
+    chains: _Links  # a hash table of slots, by condition and action
     chains_in_use: int  # a power of two that grows with the rules, so that the table stays in the cache
-    next_in_chain: Ints
+    next_in_chain: _Links
     roulette: DeletionRoulette
     fitness_bound: float  # the mean fitness that deletion's weights assume; at least the real one
     unmutated: Floats  # the chance that so many symbols all escape mutation; then zeros for the last lanes

@@ -3,17 +3,16 @@
 import math
 
 from xcs_core.engine.classifiers.conditions import (
-    bit_at,
     clear_condition,
     copy_condition,
     same_condition,
-    set_symbol,
     words,
 )
 from xcs_core.engine.classifiers.events import stop
 from xcs_core.engine.classifiers.matching import match
 from xcs_core.engine.classifiers.membership import (
     NO_SLOT,
+    drop_lost,
     insert_draft,
     is_occupied,
     keep_draft_specific,
@@ -71,9 +70,12 @@ def _is_weak(population: ClassifierSet) -> bool:
 @compiled
 def _fill_in(population: ClassifierSet, message: Ints, probability: float) -> None:
     """Turn each # of the draft into the message's bit, with this probability."""
-    for place in range(population.bits):
-        if happens(population.rng, probability):
-            set_symbol(population, population.draft, place, 1, bit_at(message, place))
+    for word in words(population):
+        filled = 0
+        for place in range(min(population.bits - 64 * word, 64)):
+            filled |= happens(population.rng, probability) << place
+        population.fixed[population.draft, word] |= filled
+        population.ones[population.draft, word] |= filled & message[word]
     keep_draft_specific(population, message)
 
 
@@ -128,14 +130,9 @@ def _cover(population: ClassifierSet, missing: bool) -> None:
 def make_way(population: ClassifierSet) -> None:
     """Delete down to N, and drop those rules from the waiting [A] before their slots can be used again."""
     trim(population)
-    action_set = population.action_set
-    size = action_set.size if action_set.waiting else 0
-    action_set.size = action_set.numerosity = 0
-    for slot in action_set.slots[:size]:
-        if population.rules[slot].numerosity > 0:
-            action_set.slots[action_set.size] = slot
-            action_set.size += 1
-            action_set.numerosity += population.rules[slot].numerosity
+    if not population.action_set.waiting:
+        population.action_set.size = 0
+    drop_lost(population, population.last_id)
 
 
 @compiled

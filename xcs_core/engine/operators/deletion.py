@@ -19,7 +19,7 @@ from xcs_core.engine.codes import EventKind
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.operators.judging import is_accurate, queue_matched
 from xcs_core.engine.operators.own import FAILED, call_own
-from xcs_core.engine.rng import below, uniform
+from xcs_core.engine.rng import below
 from xcs_core.operators.kinds import DELETION_VOTE
 
 MARGIN = 1.1
@@ -49,7 +49,7 @@ def _ask_for_votes(population: ClassifierSet) -> None:
 def _choose_for_deletion(population: ClassifierSet) -> int:
     roulette, rng = population.roulette, population.rng
     if not (population.settings.fitness_deletion | population.settings.own_deletion_vote):
-        return draw(roulette, population.blocks, uniform(rng))
+        return draw(roulette, population.blocks, rng)
     mean_fitness = population.fitness_sum / population.microclassifiers
     if not 0 < mean_fitness <= population.fitness_bound <= mean_fitness * (MARGIN * MARGIN):
         _renew_all_weights(population)
@@ -57,7 +57,7 @@ def _choose_for_deletion(population: ClassifierSet) -> int:
     if population.settings.own_deletion_vote:
         _ask_for_votes(population)
     while True:
-        slot = draw(roulette, population.blocks, uniform(rng))
+        slot = draw(roulette, population.blocks, rng)
         if population.settings.own_deletion_vote:
             return slot
         prefetch_condition(population, slot)

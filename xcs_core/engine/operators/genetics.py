@@ -1,5 +1,7 @@
 """The niche genetic algorithm, which breeds two children from an action set."""
 
+import math
+
 from xcs_core.engine.classifiers.conditions import bit_at, set_symbol, words
 from xcs_core.engine.classifiers.events import report
 from xcs_core.engine.classifiers.membership import (
@@ -14,9 +16,9 @@ from xcs_core.engine.classifiers.membership import (
 from xcs_core.engine.classifiers.observer import ANY
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.codes import BY_GA, EventKind
-from xcs_core.engine.jit.bitwise import count_bits, lowest_bit, without_lowest_bit
+from xcs_core.engine.jit.bitwise import count_bits
 from xcs_core.engine.jit.functions import compiled, inlined
-from xcs_core.engine.jit.lanes import LANES, as_bits, gather, in_lane, lane_numbers, load
+from xcs_core.engine.jit.lanes import LANES, as_bits, greatest, in_each_lane, lane_numbers, least, load, where
 from xcs_core.engine.operators.own import FAILED, call_own
 from xcs_core.engine.operators.register import mutate_internal_action
 from xcs_core.engine.operators.subsumption import subsumer_of_draft
@@ -44,9 +46,11 @@ def run_ga(population: ClassifierSet, relative_error: float) -> None:
     settings, action_set, rng = population.settings, population.action_set, population.rng
     population.ga_runs += 1
     set_fitness = 0.0
-    for slot in action_set.slots[: action_set.size]:
-        population.rules[slot].ga_time = population.ga_time
-        set_fitness += population.rules[slot].fitness
+    for place in range(action_set.size):
+        rule = population.rules[action_set.slots[place]]
+        rule.ga_time = population.ga_time
+        set_fitness += rule.fitness
+        action_set.fitness[place] = rule.fitness / rule.numerosity if settings.tournament else set_fitness
     mother, father = _choose_parent(population, set_fitness), _choose_parent(population, set_fitness)
 
     if settings.peak_mutation_rate > 0:
@@ -88,30 +92,33 @@ def _choose_parent(population: ClassifierSet, set_fitness: float) -> int:
 @inlined
 def _roulette(population: ClassifierSet, set_fitness: float) -> int:
     action_set = population.action_set
-    point, passed, winner = uniform(population.rng) * set_fitness, 0.0, 0
-    for slot in action_set.slots[: action_set.size - 1]:
-        passed += population.rules[slot].fitness
-        winner += passed <= point
+    point, winner = uniform(population.rng) * set_fitness, 0
+    for place in range(action_set.size - 1):
+        winner += action_set.fitness[place] <= point
     return int(action_set.slots[winner])
 
 
 @compiled
 def _tournament(population: ClassifierSet) -> int:
-    """Each microclassifier takes part by chance, and the fittest wins."""
-    action_set, absent = population.action_set, 1 - population.settings.tournament_size
-    winner, highest = NO_SLOT, -1.0
-    slots = action_set.slots[: action_set.size]
-    while winner == NO_SLOT:
-        for first in range(0, len(slots), LANES):
-            rules = gather(population.rules, slots, first)
-            fitness = rules.fitness / rules.numerosity
-            fitter = as_bits((fitness > highest) & (lane_numbers() < len(slots) - first))
-            while fitter != 0:
-                lane, fitter = lowest_bit(fitter), without_lowest_bit(fitter)
-                if not happens(population.rng, absent ** in_lane(rules.numerosity, lane)):
-                    winner, highest = int(slots[first + lane]), in_lane(fitness, lane)
-                    fitter &= as_bits(fitness > highest)
-    return winner
+    """Each microclassifier takes part by chance, and the fittest wins, so the fittest are asked first."""
+    action_set = population.action_set
+    ceiling, asked = math.inf, 0
+    while True:
+        highest, best = in_each_lane(0.0), lane_numbers()
+        for first in range(0, action_set.size, LANES):
+            fitness, places = load(action_set.fitness, first), lane_numbers() + first
+            waiting = (fitness < ceiling) | (fitness == ceiling) & (places > asked)
+            fitness = where(waiting & (places < action_set.size), fitness, 0.0)
+            highest, best = max(highest, fitness), where(fitness > highest, places, best)
+        ceiling = greatest(highest)
+        asked = least(where(highest == ceiling, best, action_set.size))
+        if ceiling == 0:  # None took part, so it is held again.
+            ceiling = math.inf
+            continue
+        slot = action_set.slots[asked]
+        for _ in range(population.rules[slot].numerosity):
+            if happens(population.rng, population.settings.tournament_size):
+                return int(slot)
 
 
 @inlined

@@ -10,12 +10,13 @@ from worlds.solving.tiny import TINY
 from xcs_core.engine.classifiers.conditions import words
 from xcs_core.engine.classifiers.membership import note_change
 from xcs_core.engine.classifiers.prediction import RuleRow
-from xcs_core.engine.classifiers.scale import WRONG_SIDE
+from xcs_core.engine.classifiers.scale import WRONG_SIDE, log_ratio
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.experience.model import queue_row
 from xcs_core.engine.experience.tiny import log_size
 from xcs_core.engine.jit.bitwise import count_bits, lowest_bit, without_lowest_bit
 from xcs_core.engine.jit.functions import compiled, inlined
+from xcs_core.engine.jit.lanes import pad
 from xcs_core.engine.operators.update import accuracy_of, prediction_error, share_fitness
 
 _SLACK = 0.25  # of ε₀: a payoff that moves by less has not moved
@@ -28,7 +29,8 @@ def miss(population: ClassifierSet, prediction: float, target: float) -> float:
         return 0.0
     is_tiny = min(abs(prediction), abs(target)) < TINY and population.scale.baseline == 0
     if not (is_tiny and population.settings.log_error):
-        return prediction_error(population, prediction, target)
+        apart = log_ratio(population.scale, prediction, target) if population.settings.log_error else 0.0
+        return float(prediction_error(population, prediction, target, apart))
     if prediction == 0 or target == 0 or (prediction < 0) != (target < 0):
         return WRONG_SIDE
     return min(abs(log_size(prediction) - log_size(target)), _MOST_LOG_ERROR)
@@ -136,7 +138,7 @@ def check_rule(population: ClassifierSet, slot: int, target: float) -> None:
 
 
 @compiled
-def update_by_judging(population: ClassifierSet, target: float, is_new: bool) -> None:
+def update_by_judging(population: ClassifierSet, target: float, is_new: bool) -> bool:
     """The update of [A], for a tallied target that `is_new` or has been checked before."""
     action_set, set_accuracy = population.action_set, 0.0
     for slot in action_set.slots[: action_set.size]:
@@ -151,4 +153,5 @@ def update_by_judging(population: ClassifierSet, target: float, is_new: bool) ->
         rate = max(population.settings.learning_rate, 1 / experience)
         rule.action_set_size += rate * (action_set.numerosity - rule.action_set_size)
         set_accuracy += rule.accuracy * rule.numerosity
-    share_fitness(population, set_accuracy)
+    pad(action_set.slots, max(action_set.size, 1))
+    return share_fitness(population, set_accuracy)

@@ -2,12 +2,10 @@
 
 import math
 
-import numpy as np
-
 from worlds.solving.tiny import TINY
 from xcs_core.engine.classifiers.conditions import prefetch_condition, words
 from xcs_core.engine.classifiers.events import note_set
-from xcs_core.engine.classifiers.membership import NO_SLOT
+from xcs_core.engine.classifiers.membership import NO_SLOT, drop_lost
 from xcs_core.engine.classifiers.prediction import best_action
 from xcs_core.engine.classifiers.scale import relative_error, track_baseline
 from xcs_core.engine.classifiers.state import ClassifierSet, explores
@@ -15,8 +13,9 @@ from xcs_core.engine.codes import Role
 from xcs_core.engine.experience.exploration import explore_action
 from xcs_core.engine.experience.tallies import NO_ROW
 from xcs_core.engine.experience.tiny import log_size
+from xcs_core.engine.jit.bitwise import list_bits
 from xcs_core.engine.jit.functions import compiled, inlined
-from xcs_core.engine.jit.lanes import prefetch
+from xcs_core.engine.jit.lanes import SPAN, as_bits, load_span, prefetch
 from xcs_core.engine.operators.averaging import averaging_rule, take_mean
 from xcs_core.engine.operators.covering import adopt_proposal, match_and_cover, specify
 from xcs_core.engine.operators.deletion import trim
@@ -32,7 +31,7 @@ from xcs_core.operators.kinds import ACTION_SELECTION
 
 NO_NEXT_STEP = math.nan
 BEST_ACTION = -2  # as a given action: the population's own greedy choice, even in an explore trial
-_CACHED_BLOCKS = 32  # a population no larger than this stays in the processor's cache
+_CACHED_BLOCKS = 64  # a population no larger than this stays in the processor's cache
 
 
 @compiled
@@ -96,37 +95,46 @@ def decide(population: ClassifierSet) -> int:
 def _form_action_set(population: ClassifierSet, action: int, newest_matched: int) -> None:
     """Updating the previous set may have deleted members of [M], and given their slots to newer rules."""
     match_set, action_set = population.match_set, population.action_set
-    proposers = size = numerosity = 0
-    for slot in match_set.slots[: match_set.size]:
-        action_set.slots[np.uint32(proposers)] = slot
-        proposers += population.rules[slot].action == action
-    for slot in action_set.slots[:proposers]:
-        if population.blocks > _CACHED_BLOCKS:
-            _prefetch_for_update(population, slot)
-        rule = population.rules[slot]
-        copies = rule.numerosity
-        if population.last_id > newest_matched:
-            copies *= rule.id <= newest_matched
-        action_set.slots[np.uint32(size)] = slot
-        size += copies > 0
-        numerosity += copies
+    slots, rules = action_set.slots, population.rules
+    size = numerosity = 0
+    for first in range(0, match_set.size, SPAN):
+        proposing = as_bits(load_span(match_set.actions, first) == action)
+        size = list_bits(slots, size, first, proposing & ~(-1 << min(match_set.size - first, SPAN)), SPAN)
+    # Those are places in [M]. Only subsumption frees a slot before the GA has filled any.
+    subsumes = population.settings.action_set_subsumption | population.settings.tallied_subsumption
+    has_lost = subsumes & (population.last_id > newest_matched)
+    for place in range(size):
+        slots[place] = slot = match_set.slots[slots[place]]
+        numerosity += rules[slot].numerosity
+        has_lost |= rules[slot].numerosity == 0
     action_set.waiting, action_set.size, action_set.numerosity = True, size, numerosity
+    if has_lost:
+        drop_lost(population, newest_matched)
+    if population.blocks > _CACHED_BLOCKS:
+        _prefetch_for_update(population)
     action_set.action, action_set.reward = action, 0.0
     prediction = match_set.predictions[action]
     action_set.system_prediction = 0.0 if math.isnan(prediction) else prediction
     for word in words(population):
         action_set.message[word] = population.message[word]
-    note_set(population, Role.ACTING, action_set.slots, size)
+    note_set(population, Role.ACTING, slots, action_set.size)
 
 
-@inlined
-def _prefetch_for_update(population: ClassifierSet, slot: int) -> None:
-    prefetch(population.rules, slot, 1)
-    prefetch(population.roulette.weights, slot, 0)
-    prefetch_condition(population, slot)
-    if population.settings.average_chance:
-        prefetch(population.targets, slot, 0)
-        prefetch(population.targets, slot, 1)
+@compiled
+def _prefetch_for_update(population: ClassifierSet) -> None:
+    settings, exploring = population.settings, population.clock.exploring
+    slots = population.action_set.slots[: population.action_set.size]
+    if exploring | (settings.forgiveness > 0):
+        for slot in slots:
+            prefetch(population.rules, slot, 1)
+    if exploring & settings.action_set_subsumes:
+        for slot in slots:
+            prefetch_condition(population, slot)
+    if settings.average_chance:
+        for slot in slots:
+            prefetch(population.targets, slot, 0)
+            prefetch(population.targets, slot, 1)
+            prefetch(population.roulette.weights, slot, 0)
 
 
 @compiled
@@ -157,15 +165,15 @@ def update_action_set(population: ClassifierSet, next_best: float) -> None:
         _note_update(population, next_best, target, judged)
     note_set(population, Role.BEFORE, action_set.slots, action_set.size)
     if judged:
-        update_by_judging(population, target, keep_target(population, target))
+        may_subsume = update_by_judging(population, target, keep_target(population, target))
     else:
         if averaging != NO_SLOT:
             target = take_mean(population, averaging, target)
-        update(population, target, math.isnan(next_best))
+        may_subsume = update(population, target, math.isnan(next_best))
     note_set(population, Role.AFTER, action_set.slots, action_set.size)
 
     if settings.induction:
-        if settings.action_set_subsumption:
+        if settings.action_set_subsumption and may_subsume:
             subsume_action_set(population, False)
         if settings.propose_rules and population.model.sample.proposals.waiting > 0:
             adopt_proposal(population)
@@ -191,7 +199,7 @@ def cut_off(population: ClassifierSet) -> None:
 def _add_to_totals(population: ClassifierSet, target: float) -> float:
     """Returns the action set's relative error."""
     totals, action_set = population.totals, population.action_set
-    error = relative_error(target, action_set.system_prediction)
+    error: float = relative_error(target, action_set.system_prediction)
     if population.match_set.judged and 0 < abs(target) < TINY:
         error = -math.expm1(-abs(log_size(target) - log_size(action_set.system_prediction)))
     totals.min_error = error if totals.updates == 0 else min(totals.min_error, error)

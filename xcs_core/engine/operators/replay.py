@@ -80,7 +80,9 @@ def tally_step(population: ClassifierSet, payoff: float, final: bool) -> float:
     population.match_set.judged &= not tallies.overflowed
     if worth_sampling:
         message, reward = action_set.message, action_set.reward
-        if not take_step(model.sample, message, action, reward, final, population.message):
+        if not take_step(
+            model.sample, message, action, reward, final, message if final else population.message
+        ):
             population.clock.review_due = True
     return target if population.match_set.judged else math.nan
 

@@ -3,33 +3,26 @@
 from xcs_core.engine.classifiers.conditions import is_more_general, specificity
 from xcs_core.engine.classifiers.events import report
 from xcs_core.engine.classifiers.membership import NO_SLOT, add_copies, is_occupied
-from xcs_core.engine.classifiers.prediction import RuleRow
 from xcs_core.engine.classifiers.restraints import is_pinned
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.codes import EventKind
 from xcs_core.engine.jit.bitwise import lowest_bit, without_lowest_bit
 from xcs_core.engine.jit.functions import compiled, inlined
-from xcs_core.engine.jit.lanes import LANES, Lanes, as_bits, gather, lane_numbers
+from xcs_core.engine.jit.lanes import LANES, as_bits, gather, lane_numbers, pad
 from xcs_core.engine.operators.judging import count_matched, matches_only_within
-
-
-@inlined
-def _may_subsume(population: ClassifierSet, rule: RuleRow) -> Lanes:
-    """For a rule, or for one in each lane."""
-    settings = population.settings
-    return (rule.experience > settings.subsumption_experience) & (rule.error < settings.error_threshold)
+from xcs_core.engine.operators.update import may_subsume
 
 
 @inlined
 def _subsumes_draft(population: ClassifierSet, slot: int) -> bool:
     rule = population.rules[slot]
-    able: bool = (rule.action == population.rules[population.draft].action) & _may_subsume(population, rule)
+    able: bool = (rule.action == population.rules[population.draft].action) & may_subsume(population, rule)
     return able & is_more_general(population, slot, population.draft)
 
 
 @inlined
 def _more_general(population: ClassifierSet, best: int, slot: int) -> int:
-    if best == NO_SLOT or specificity(population, slot) < specificity(population, best):
+    if best == NO_SLOT or population.match_set.specificity[slot] < population.match_set.specificity[best]:
         return int(slot)
     return best
 
@@ -45,9 +38,13 @@ def subsumer_of_draft(population: ClassifierSet, mother: int, father: int) -> in
             return father
     best = NO_SLOT
     if settings.action_set_subsumes:
+        fewest = specificity(population, population.draft)
         for slot in action_set.slots[: action_set.size]:
-            if _subsumes_draft(population, slot):
-                best = _more_general(population, best, slot)
+            symbols = population.match_set.specificity[slot]
+            if (symbols < fewest) & may_subsume(population, population.rules[slot]) and _subsumes_draft(
+                population, slot
+            ):
+                best, fewest = int(slot), int(symbols)
     if settings.population_subsumes and best == NO_SLOT:
         for slot in range(64 * population.blocks):
             if is_occupied(population, slot) and _subsumes_draft(population, slot):
@@ -60,9 +57,10 @@ def subsume_action_set(population: ClassifierSet, by_tallies: bool) -> None:
     """By the tallies, the more general rule is the one that matches more of the messages met so far."""
     action_set, best, most = population.action_set, NO_SLOT, 0
     slots = action_set.slots[: action_set.size]
+    pad(action_set.slots, max(len(slots), 1))
     for first in range(0, len(slots), LANES):
-        rules = gather(population.rules, slots, first)
-        able = as_bits(_may_subsume(population, rules) & (lane_numbers() < len(slots) - first))
+        rules = gather(population.rules, action_set.slots, first)
+        able = as_bits(may_subsume(population, rules) & (lane_numbers() < len(slots) - first))
         while able != 0:
             slot, able = slots[first + lowest_bit(able)], without_lowest_bit(able)
             matched = count_matched(population, slot) if by_tallies else 0

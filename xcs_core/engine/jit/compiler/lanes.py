@@ -11,16 +11,16 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from xcs_core.engine.jit.lanes import LANES
+from xcs_core.engine.jit.lanes import LANES, SPAN
 
 _INDEX, _WORD = ir.IntType(32), ir.IntType(64)
 _ELEMENTS = {types.boolean: ir.IntType(1), types.int64: _WORD, types.float64: ir.DoubleType()}
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, element: Any) -> None:
-        self.element, self.vector = element, ir.VectorType(_ELEMENTS[element], LANES)
-        super().__init__(f"Lanes({element})")
+    def __init__(self, element: Any, count: int = LANES) -> None:
+        self.element, self.count, self.vector = element, count, ir.VectorType(_ELEMENTS[element], count)
+        super().__init__(f"Lanes({element}, {count})")
 
 
 @register_model(_LanesType)
@@ -37,12 +37,22 @@ def _intrinsic(define: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(define))
 
 
+def _count(*kinds: Any) -> int:
+    return max(kind.count if isinstance(kind, _LanesType) else LANES for kind in kinds)
+
+
 def _common(*kinds: Any) -> Any:
     """The type that holds them all."""
     elements = [getattr(kind, "element", kind) for kind in kinds]
-    if any(isinstance(element, types.Float) for element in elements):
-        return _FLOATS
-    return _INTS if any(isinstance(element, types.Integer) for element in elements) else _FLAGS
+    for family, element in ((types.Float, types.float64), (types.Integer, types.int64)):
+        if any(isinstance(each, family) for each in elements):
+            return _LanesType(element, _count(*kinds))
+    return _LanesType(types.boolean, _count(*kinds))
+
+
+def broadcast(builder: Any, number: Any, count: int) -> Any:
+    first = builder.insert_element(ir.VectorType(number.type, count)(ir.Undefined), number, _INDEX(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, count)(None))
 
 
 def _shuffle(builder: Any, one: Any, other: Any, lanes: list[int]) -> Any:
@@ -52,25 +62,24 @@ def _shuffle(builder: Any, one: Any, other: Any, lanes: list[int]) -> Any:
 def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -> Any:
     if isinstance(kind, _LanesType):
         return value if kind == wanted else builder.sitofp(value, wanted.vector)
-    number = context.cast(builder, value, kind, wanted.element)
-    first = builder.insert_element(wanted.vector(ir.Undefined), number, _INDEX(0))
-    return _shuffle(builder, first, first, [0] * LANES)
+    return broadcast(builder, context.cast(builder, value, kind, wanted.element), wanted.count)
 
 
-def _define(function: Any, on_floats: Any, on_ints: Any = None, gives: Any = None) -> None:
+def _define(function: Any, on_floats: Any, on_ints: Any = None, compares: bool = False) -> None:
     """Let a function of two numbers take lanes. Without `on_ints`, whole numbers become floats."""
 
     def operands(*kinds: Any) -> Any:
         return _common(*kinds) if on_ints else _FLOATS
 
     def result(one: Any, other: Any) -> Any:
-        has_lanes = isinstance(one, _LanesType) or isinstance(other, _LanesType)
-        return gives or operands(one, other) if has_lanes else None
+        if not isinstance(one, _LanesType) and not isinstance(other, _LanesType):
+            return None
+        return _LanesType(types.boolean, _count(one, other)) if compares else operands(one, other)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = operands(*signature.args)
         both = (_as_lanes(context, builder, *each, kind) for each in zip(values, signature.args, strict=True))
-        return (on_floats if kind == _FLOATS else on_ints)(builder, *both)
+        return (on_floats if kind.element == types.float64 else on_ints)(builder, *both)
 
     type_callable(function)(lambda context: result)
     for kinds in ((_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType)):
@@ -83,7 +92,14 @@ def _define_comparison(function: Any, sign: str) -> None:
         function,
         lambda builder, *both: on_floats(builder, sign, *both),
         lambda builder, *both: builder.icmp_signed(sign, *both),
-        _FLAGS,
+        compares=True,
+    )
+
+
+def _choosing(sign: str) -> tuple[Any, Any]:
+    return (
+        lambda builder, one, other: builder.select(builder.fcmp_ordered(sign, other, one), other, one),
+        lambda builder, one, other: builder.select(builder.icmp_signed(sign, other, one), other, one),
     )
 
 
@@ -94,9 +110,10 @@ _define(operator.mul, _Emit.fmul, _Emit.mul)
 _define(operator.truediv, _Emit.fdiv)
 _define(operator.and_, None, _Emit.and_)
 _define(operator.or_, None, _Emit.or_)
-_define(min, lambda builder, one, other: builder.select(builder.fcmp_ordered("<", other, one), other, one))
-_define(max, lambda builder, one, other: builder.select(builder.fcmp_ordered(">", other, one), other, one))
+_define(min, *_choosing("<"))
+_define(max, *_choosing(">"))
 _define_comparison(operator.lt, "<")
+_define_comparison(operator.le, "<=")
 _define_comparison(operator.gt, ">")
 _define_comparison(operator.ge, ">=")
 _define_comparison(operator.eq, "==")
@@ -112,15 +129,20 @@ def _abs(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @_intrinsic
 def where(_: Any, flags: Any, one: Any, other: Any) -> Any:
-    """`one if flags else other`, for lanes or for plain numbers."""
+    """`one if flags else other`, for lanes or for plain numbers, with no branch to mispredict."""
     kind = _common(one, other)
-    if flags != _FLAGS:
-        return kind.element(flags, kind.element, kind.element), lambda _, builder, __, v: builder.select(*v)
+
+    def choose(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        chosen = builder.select(*values)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values[1:], signature.args[1:], strict=True)
         return builder.select(values[0], *(_as_lanes(context, builder, *each, kind) for each in pairs))
 
+    if flags != _FLAGS:
+        return kind.element(flags, kind.element, kind.element), choose
     return kind(flags, one, other), emit
 
 
@@ -148,9 +170,9 @@ def as_bits(_: Any, flags: Any) -> Any:
     """A word with a bit for each lane's flag. The first lane's is the lowest."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(LANES)), _WORD)
+        return builder.zext(builder.bitcast(values[0], ir.IntType(flags.count)), _WORD)
 
-    return types.int64(_FLAGS), emit
+    return types.int64(flags), emit
 
 
 @_intrinsic
@@ -164,26 +186,28 @@ def with_lane(_: Any, lanes: Any, number: Any, lane: Any) -> Any:
     return lanes(lanes, lanes.element, types.int64), lambda _, builder, __, v: builder.insert_element(*v)
 
 
-@_intrinsic
-def add_lanes(_: Any, total: Any, lanes: Any, count: Any) -> Any:
-    """Add the first so many to the total, in order, so that it rounds as a loop would."""
+def _folding(function: Any) -> Callable[..., Any]:
+    """Combines the lanes by halves, in the same order on every processor."""
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        total, numbers, count = values
-        counts = _as_lanes(context, builder, count, types.int64, _INTS)
-        wanted = builder.icmp_signed("<", _INTS.vector(list(range(LANES))), counts)
-        numbers = builder.select(wanted, numbers, _FLOATS.vector(0.0))
-        for lane in range(LANES):
-            total = builder.fadd(total, builder.extract_element(numbers, _INDEX(lane)))
-        return total
+    def fold(_: Any, kind: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            lanes, combine = values[0], context.get_function(function, kind(kind, kind))
+            for half in (4, 2, 1):
+                others = _shuffle(builder, lanes, lanes, [lane ^ half for lane in range(LANES)])
+                lanes = combine(builder, (lanes, others))
+            return builder.extract_element(lanes, _INDEX(0))
 
-    return types.float64(types.float64, _FLOATS, types.int64), emit
+        return kind.element(kind), emit
+
+    return _intrinsic(fold)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, items: int = 1) -> Any:
+add_lanes, least, greatest = _folding(operator.add), _folding(min), _folding(max)
+
+
+def address_of(context: Any, builder: Any, kind: Any, array: Any, index: Any, items: int = 1) -> Any:
     """The address of so many items in a row. Their bounds are checked whenever numba's own are."""
     assert kind.layout == "C", "a view with gaps would be read as if it had none"
-    assert items == 1 or kind.dtype in (types.int64, types.float64), "each lane takes 64 bits"
     array = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         for end in (index, builder.add(index, _WORD(items - 1))):
@@ -197,27 +221,45 @@ def _load(builder: Any, address: Any, kind: Any, line: int = 0) -> Any:
     )
 
 
-def _store(builder: Any, address: Any, lanes: Any) -> None:
-    builder.store(lanes, builder.bitcast(address, lanes.type.as_pointer()), align=8)
+def store_at(builder: Any, address: Any, lanes: Any) -> None:
+    builder.store(lanes, builder.bitcast(address, lanes.type.as_pointer()), align=4)
 
 
-@_intrinsic
-def load(_: Any, array: Any, start: Any) -> Any:
-    """`array[start : start + LANES]`, of 64-bit numbers. A table counts as its rows laid end to end."""
-    kind = _common(array.dtype)
+def _loading(count: int) -> Callable[..., Any]:
+    def load(_: Any, array: Any, start: Any) -> Any:
+        """`array[start : start + count]`, of 64-bit numbers. A table counts as its rows laid end to end."""
+        kind = _LanesType(array.dtype, count)
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _load(builder, _address(context, builder, array, values[0], values[1], LANES), kind)
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return _load(builder, address_of(context, builder, array, values[0], values[1], count), kind)
 
-    return kind(array, types.int64), emit
+        return kind(array, types.int64), emit
+
+    return _intrinsic(load)
+
+
+load, load_span = _loading(LANES), _loading(SPAN)
 
 
 @_intrinsic
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        _store(builder, _address(context, builder, array, values[0], values[1], LANES), values[2])
+    assert lanes.element == array.dtype
 
-    return types.void(array, types.int64, _common(array.dtype)), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        store_at(builder, address_of(context, builder, array, values[0], values[1], lanes.count), values[2])
+
+    return types.void(array, types.int64, lanes), emit
+
+
+@_intrinsic
+def pad(_: Any, indexes: Any, size: Any) -> Any:
+    """Follow the first so many with copies of the last of them, for `gather` to read. There must be one."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        last = address_of(context, builder, indexes, values[0], builder.sub(values[1], _WORD(1)), LANES)
+        store_at(builder, last, broadcast(builder, builder.load(last), LANES))
+
+    return types.void(indexes, types.int64), emit
 
 
 @_intrinsic
@@ -225,7 +267,7 @@ def prefetch(_: Any, array: Any, index: Any, line: Any) -> Any:
     """Start fetching an item's first or a later cache line, so that many waits for memory overlap."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        item = builder.bitcast(_address(context, builder, array, *values[:2]), cgutils.voidptr_t)
+        item = builder.bitcast(address_of(context, builder, array, *values[:2]), cgutils.voidptr_t)
         arguments = [builder.gep(item, [builder.mul(values[2], _WORD(64))]), _INDEX(0), _INDEX(3), _INDEX(1)]
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
         builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments)
@@ -246,18 +288,13 @@ def _transpose(builder: Any, rows: list[Any]) -> list[Any]:
 
 
 def _records(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    """The addresses of the records at `indexes[start:]`, the last of which fills any lanes left over.
-
-    There must be at least one.
-    """
+    """The addresses of the records at `indexes[start : start + LANES]`."""
     (table_type, indexes_type), (table, indexes, start) = signature.args[:2], values[:3]
-    last = builder.sub(context.make_array(indexes_type)(context, builder, indexes).nitems, _WORD(1))
     addresses = []
     for lane in range(LANES):
         place = builder.add(start, _WORD(lane))
-        place = builder.select(builder.icmp_signed("<", place, last), place, last)
-        index = builder.load(_address(context, builder, indexes_type, indexes, place))
-        addresses.append(_address(context, builder, table_type, table, builder.zext(index, _WORD)))
+        index = builder.load(address_of(context, builder, indexes_type, indexes, place))
+        addresses.append(address_of(context, builder, table_type, table, builder.zext(index, _WORD)))
     return addresses
 
 
@@ -290,8 +327,8 @@ def scatter(_: Any, table: Any, indexes: Any, start: Any, fields: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         columns = [builder.bitcast(each, _INTS.vector) for each in cgutils.unpack_tuple(builder, values[3])]
         records = _records(context, builder, signature, values)
-        # Backwards, so that the last record's own lane overwrites those that were left over.
+        # Backwards, so that the last record's own lane overwrites those that `pad` gave it.
         for record, row in reversed([*zip(records, _transpose(builder, columns), strict=True)]):
-            _store(builder, record, row)
+            store_at(builder, record, row)
 
     return types.void(table, indexes, types.int64, fields), emit

@@ -90,7 +90,9 @@ class Learner(RunBase):
             "sampled": np.zeros(1, np.bool_),
             "shares": np.zeros((1, actions)),
         }
-        self._probes = Probes(population=self._population, rng=Rng(), ones=ones, random=random, **once)
+        self._probes = Probes(
+            population=self._population, rng=Rng(), stop=1, ones=ones, random=random, **once
+        )
         if payoff_range is not None:
             self._population.scale.set(lowest_reward=-math.inf, highest_reward=math.inf)
         if population is not None:

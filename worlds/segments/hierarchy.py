@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import count, pairwise
 from statistics import fmean
 
@@ -49,12 +49,20 @@ class MemberPlan:
     @cached_property
     def situations(self) -> NDArray[np.int64]:
         """The problem's state for each subgoal (or one row, if it has none) and each of `states`."""
-        return np.arange(len(self.problem.states), dtype=np.int64).reshape(-1, len(self.states))
+        return _numbered(len(self.problem.states), len(self.states))
 
     @cached_property
     def world_states(self) -> NDArray[np.int64]:
         """The world's state for each of the problem's."""
-        return np.tile(self.states, len(self.situations))
+        return self.states if len(self.situations) == 1 else np.tile(self.states, len(self.situations))
+
+
+@lru_cache(maxsize=16)
+def _numbered(cells: int, columns: int) -> NDArray[np.int64]:
+    """Members of one size share it."""
+    table = np.arange(cells, dtype=np.int64).reshape(-1, columns)
+    table.setflags(write=False)
+    return table
 
 
 @dataclass(frozen=True, eq=False)

@@ -232,10 +232,11 @@ def _policy_errors(plan: MemberPlan, solution: Solution) -> PolicyErrors:
 
 def _fully_general_conditions(problem: World) -> Patterns:
     """All #, and its equivalents that spell out a bit which never varies, such as a corridor's spare one."""
-    live = problem.messages.take(problem.live)
-    fixed, ones = np.bitwise_and.reduce(live.fixed), np.bitwise_and.reduce(live.ones)
-    fixed &= ones | ~np.bitwise_or.reduce(live.ones)
-    (common,) = Patterns(problem.bits, fixed[None], ones[None]).texts("#")
+    messages = "".join(sizing.live_messages(problem))
+    columns = (messages[place :: problem.bits] for place in range(problem.bits))
+    common = "".join(
+        "#" if "?" in column or column.strip(column[:1]) else column[:1] or "1" for column in columns
+    )
     if problem.bits - common.count("#") > 2:
         return Patterns.parse(["#" * problem.bits, common], problem.bits, "#")
     choices = (dict.fromkeys(("#", symbol)) for symbol in common)

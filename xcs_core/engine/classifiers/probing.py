@@ -5,7 +5,7 @@ from xcs_core.engine.classifiers.matching import match
 from xcs_core.engine.classifiers.prediction import best_action, vote
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.jit.functions import entry_point, inlined
-from xcs_core.engine.jit.structs import Flags, FloatTable, Ints, IntTable, Struct
+from xcs_core.engine.jit.structs import Fixed, Flags, FloatTable, Ints, IntTable, Struct
 from xcs_core.engine.rng import Rng, random_bits
 
 
@@ -14,6 +14,8 @@ class Probes(Struct):
 
     population: ClassifierSet
     rng: Rng  # its own, since the run's must not move
+    first: Fixed[int]  # of the rows that are tried
+    stop: Fixed[int]
     ones: IntTable
     random: IntTable
     tries: Ints  # how many of the pattern's messages are tried
@@ -25,7 +27,7 @@ class Probes(Struct):
 def probe(probes: Probes) -> None:
     """With no matching rule an exploit trial acts at random, so each action gets a part of that try."""
     population = probes.population
-    for row in range(len(probes.tries)):
+    for row in range(probes.first, probes.stop):
         for action in range(population.actions):
             probes.shares[row, action] = 0.0
         share = 1 / probes.tries[row]

@@ -1,5 +1,9 @@
 """A population's greedy choices, by the engine's own matching and vote."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,37 +17,60 @@ FEWEST_TRIES = 8  # for each pattern that has random bits, however many patterns
 AT_ONCE = 2048  # patterns in one compiled call, during which Ctrl+C goes unheard
 
 
-class GreedyChoices:
-    """Asks a population about the same patterns of messages, as often as wanted.
+class Asked(NamedTuple):
+    """A population's part in `JointChoices`."""
 
-    About `budget` messages are tried in all. A pattern with more than its part of those is sampled.
+    population: ClassifierSet
+    patterns: int
+    budget: int  # about so many messages are tried; a pattern with more than its part of those is sampled
+
+
+class JointChoices:
+    """Asks populations of the same bits and actions about their patterns of messages, as often as wanted.
+
+    Each one's patterns follow those of the one before, so thousands cost little more than their patterns.
     """
 
-    def __init__(self, population: ClassifierSet, messages: Patterns, budget: int) -> None:
+    def __init__(self, messages: Patterns, asked: Sequence[Asked]) -> None:
         random = pack(np.ones((1, messages.bits), np.bool_)) & ~messages.fixed
         random_bits = np.bitwise_count(random).sum(axis=1, dtype=np.int64)
+        self._populations, counts, budgets = zip(*asked, strict=True)
+        self._bounds, owners = [0, *accumulate(counts)], np.arange(len(asked)).repeat(counts)
+        noisy = np.bincount(owners[random_bits > 0], minlength=len(asked))
         # A power of two, so that a pattern's shares add up to exactly 1.
-        most_bits = max(budget // max(int(np.count_nonzero(random_bits)), 1), FEWEST_TRIES).bit_length() - 1
+        most_bits = np.frexp(np.maximum(budgets // np.maximum(noisy, 1), FEWEST_TRIES))[1][owners] - 1
         tries, sampled = 1 << np.minimum(random_bits, most_bits), random_bits > most_bits
-        self._rng, self._shares = Rng(), np.zeros((len(messages), population.actions))
-        self._parts = [
-            Probes(
-                population=population,
-                rng=self._rng,
-                ones=np.ascontiguousarray(messages.ones[part]).view(np.int64),
-                random=random[part].view(np.int64),
-                tries=tries[part],
-                sampled=sampled[part],
-                shares=self._shares[part],
-            )
-            for part in (slice(begin, begin + AT_ONCE) for begin in range(0, len(messages), AT_ONCE))
-        ]
+        self._probes = Probes(
+            population=asked[0].population,
+            rng=Rng(),
+            ones=np.ascontiguousarray(messages.ones).view(np.int64),
+            random=random.view(np.int64),
+            tries=tries,
+            sampled=sampled,
+            shares=np.zeros((len(messages), asked[0].population.actions)),
+        )
         self.sampled = bool(sampled.any())
-        self.work = int(tries.sum()) // TRIES_PER_DECISION
+        self.work = int((np.bincount(owners, tries) // TRIES_PER_DECISION).sum())
 
     def shares(self) -> NDArray[np.float64]:
         """By pattern and action: the chance that an exploit step would take it now."""
-        self._rng.state = 0  # the same sample each time, so that a change is the population's
-        for part in self._parts:
-            probe(part)
-        return self._shares.copy()
+        probes = self._probes
+        for population, (begin, end) in zip(self._populations, pairwise(self._bounds), strict=True):
+            if probes.population is not population:
+                probes.set(population=population)
+            probes.rng.state = 0  # the same sample each time, so that a change is the population's
+            for first in range(begin, end, AT_ONCE):
+                probes.first, probes.stop = first, min(first + AT_ONCE, end)
+                probe(probes)
+        return probes.shares.copy()
+
+    def shares_by_population(self) -> list[NDArray[np.float64]]:
+        shares = self.shares()
+        return [shares[begin:end] for begin, end in pairwise(self._bounds)]
+
+
+class GreedyChoices(JointChoices):
+    """Of one population."""
+
+    def __init__(self, population: ClassifierSet, messages: Patterns, budget: int) -> None:
+        super().__init__(messages, [Asked(population, len(messages), budget)])

@@ -1,5 +1,6 @@
 """From a live agent to its frozen policy. Each kind of agent has a reader here."""
 
+from collections import defaultdict
 from typing import Protocol
 
 import numpy as np
@@ -9,7 +10,7 @@ from worlds.segments.hierarchy import Hierarchy
 from xcs_core.engine.agent.state import Agent
 from xcs_core.evaluation.frozen.built import ForkChoices, HeldChoices
 from xcs_core.evaluation.frozen.calls import CallPolicy, CallRules
-from xcs_core.evaluation.frozen.choices import GreedyChoices
+from xcs_core.evaluation.frozen.choices import Asked, GreedyChoices, JointChoices
 from xcs_core.evaluation.frozen.policies import FrozenPolicy, TablePolicy
 from xcs_core.evaluation.frozen.remembering import MemoryPolicy, PersistentPolicy
 from xcs_core.memory.problems import MemoryPlan
@@ -107,19 +108,25 @@ class CallReader:
         world, situations = hierarchy.world, sum(len(plan.problem.states) for plan in hierarchy.members)
         self._roles = [CallRules.of(member) for member in agent.members]
         self._first = dict(zip(world.dynamics.starts.tolist(), agent.first_members.tolist(), strict=True))
+        alike = defaultdict(list)
+        for member, plan in zip(agent.members, hierarchy.members, strict=True):
+            alike[plan.problem.bits, plan.problem.actions].append((member.population, plan.problem.states))
         self._choices = [
-            GreedyChoices(
-                member.population, plan.problem.messages, budget * len(plan.problem.states) // situations
+            JointChoices(
+                Patterns.parse([state.message for _, states in group for state in states], bits, "?"),
+                [Asked(each, len(states), budget * len(states) // situations) for each, states in group],
             )
-            for member, plan in zip(agent.members, hierarchy.members, strict=True)
+            for (bits, _), group in alike.items()
         ]
-        self._last: tuple[list[bytes], CallPolicy] | None = None
+        self._places = np.argsort([each.number for group in alike.values() for each, _ in group]).tolist()
+        self._last: tuple[bytes, CallPolicy] | None = None
         self.work = sum(choices.work for choices in self._choices) + WORK_PER_NODE * len(world.states)
 
     def read(self) -> CallPolicy:
-        shares = [choices.shares() for choices in self._choices]
-        key = [table.tobytes() for table in shares]
+        tables = [table for choices in self._choices for table in choices.shares_by_population()]
+        key = b"".join(table.tobytes() for table in tables)
         if self._last is None or self._last[0] != key:
+            shares = [tables[place] for place in self._places]
             sampled = any(choices.sampled for choices in self._choices)
             self._last = key, CallPolicy(self._roles, self._first, shares, sampled)
         return self._last[1]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.tui.driving import screen_text, settle, workbench
+from tests.xcs_core.discovery.drawn import line
 from xcs_core.analysis.diagnosis.health import Health, HealthSummary
 from xcs_core.editing.edits import Ban
 from xcs_core.spec import RunSpec
@@ -48,6 +49,18 @@ async def test_a_managers_step_says_that_the_map_has_chosen():
         assert "The map gives this state to segment 1, so no call changes the route." in screen
         assert "after a null call" in await do(pilot, "s")
         assert "The map gives" not in await do(pilot, "s")
+
+
+async def test_a_fork_is_marked_and_explained_and_its_turn_is_copied():
+    async with workbench(line(600, 1000, start=7, length=16), (160, 48), RunSpec(agent="feudal")) as pilot:
+        session = pilot.app.session
+        session.playback.move(lambda timeline: timeline.advance(43))
+        screen = await do(pilot, "s", "1")
+        assert "7◇" in screen
+        # The editor says it of the cursor's state, and the step view of the top's.
+        assert screen.count("A fork. The rival route by 8 to 16 keeps 84.02% of its worth.") == 2
+        await do(pilot, "K")
+        assert session.world.segments[-1].subgoals == ("8",)
 
 
 @pytest.mark.filterwarnings("ignore:.*dropped populations")

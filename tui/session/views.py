@@ -12,7 +12,7 @@ import numpy as np
 
 import xcs_core
 from xcs_core.debugging.step import Step
-from xcs_core.discovery.reporting import subgoals_of
+from xcs_core.discovery.reporting import forks_of, subgoals_of
 from xcs_core.evaluation.effort import QUICK
 from xcs_core.evaluation.optimum import Headline
 from xcs_core.evaluation.regrets import Measurement
@@ -81,6 +81,7 @@ class RunView:
         self.territory: Final = run.hierarchy.territory
         self.segment_source: Final = run.segment_source
         self.subgoal_reasons: Final = subgoals_of(run.hierarchy)
+        self.forks: Final = forks_of(run.hierarchy)
         self.known: Final = run.known_states  # None unless its segments are discovered
         self.trials: Final = run.trials
         self.steps: Final = run.steps

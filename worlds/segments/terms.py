@@ -42,13 +42,22 @@ class Territory:
     holders: NDArray[np.int64]  # for each state: the member that moves there
     turners: NDArray[np.int64]  # for each fork: the member that makes its turn; NOBODY in other states
     head: int  # the highest manager, not counting a top that chooses at forks; or NOBODY
-    segments: tuple[Segment, ...]
+    segments: tuple[Segment, ...]  # the turns come last
     learnt: bool  # the map is from experience, and not the world itself
 
     @cached_property
     def forks(self) -> NDArray[np.int64]:
         """The states at which the top, which is then member 0, chooses a route."""
         return np.flatnonzero(self.turners != NOBODY)
+
+    @cached_property
+    def turns(self) -> int:
+        return len(set(self.turners[self.forks].tolist()))
+
+    @cached_property
+    def holding_segments(self) -> tuple[Segment, ...]:
+        """All but the turns, which lie over these."""
+        return self.segments[: len(self.segments) - self.turns]
 
     def movers(self, live: NDArray[np.bool_]) -> set[int]:
         """The members whose choices can change an exploit move in these states."""

@@ -22,6 +22,20 @@ def subgoals_of(hierarchy: Hierarchy) -> dict[str, Reason]:
     return {name: reasons[int(territory.places[hierarchy.world.index[name]])] for name in names}
 
 
+def forks_of(hierarchy: Hierarchy) -> dict[str, str]:
+    """A sentence on each fork's rival route, by its state's id."""
+    if (territory := hierarchy.territory) is None:
+        return {}
+    states, places, forks = hierarchy.world.states, territory.places, dict[str, str]()
+    for turn in territory.design.turns:
+        goal, end = (states[(places == place).argmax()].id for place in (turn.piece.subgoal, turn.ends[1]))
+        way = f"to {end}" if goal == end else f"by {goal} to {end}"
+        alike = territory.forks[places[territory.forks] == turn.fork].tolist()
+        text = f"A fork. The rival route {way} keeps {100 * turn.share:.4g}% of its worth."
+        forks |= {states[at].id: text for at in alike}
+    return forks
+
+
 def lost_restraints(before: Iterable["Member"], after: Iterable["Member"]) -> str:
     """The pins and bans of the populations that are gone, in words. Empty if they had none."""
     gone = {member.population for member in before} - {member.population for member in after}

@@ -132,6 +132,9 @@ def test_a_population_that_has_settled_on_a_wrong_move_is_started_again(wrong):
     for state in run.segments[1].states[:-1]:
         message, best = run.world.states[at := run.world.index[state]].message, run.solution.optimal[at]
         run.add_rule(message, action=int(best.argmax()), prediction=600.0, population=1)
+    while not run.discovery.erring and run.trials < 1000:
+        run.run(1)
+    assert not run.revisions[-1].restarted  # one review is not enough
     hit = run.run(1000, breakpoints=Breakpoints(discovery=True))
     assert hit.text.startswith("Settled on a wrong move")
     assert run.revisions[-1].restarted == (subgoals(run)[0],)

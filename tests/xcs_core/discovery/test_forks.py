@@ -192,6 +192,24 @@ def test_no_choice_of_turns_can_go_round_for_ever():
     assert turns > 50
 
 
+def test_the_other_side_of_a_wall_is_a_rival_and_the_other_side_of_a_room_is_none():
+    run = trained("four-rooms", 300)
+    states = run.world.states
+    forks = [tuple(map(int, states[at].id.split(","))) for at in run.hierarchy.territory.forks]
+    assert forks
+    assert all(x <= 6 and y <= 6 for x, y in forks)  # only the far room has two good ways out
+
+
+@pytest.mark.parametrize("agent", ["segmented", "feudal"])
+@pytest.mark.parametrize("world", [two_ways(9, 11), line(600, 1000, start=7, length=16)])
+def test_segments_with_turns_can_be_given_to_either_agent(world, agent):
+    run = trained(world, 100)
+    assert run.hierarchy.territory.turns
+    given = Run(replace(world, segments=run.segments), agent=agent)
+    given.run(5)
+    assert given.summary()["segments_from"] == "the world"
+
+
 def test_a_run_with_forks_is_the_same_however_it_is_sliced_or_saved():
     run, other = trained(two_ways(9, 10), 40), Run(two_ways(9, 10), agent="feudal")
     under_top = 0

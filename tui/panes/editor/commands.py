@@ -129,9 +129,10 @@ class WorldCommands:
 
     def keep_segments(self) -> None:
         editor, run = self.editor, self.editor.session.run
-        if not (run and (found := editor.run_segments)):
+        if not (run and run.territory and editor.run_segments):
             agent = key_for(self.view.app, "setup.agent")
             raise InputError(f"The run has discovered no segments. {agent} picks an agent that can.")
+        found = run.territory.segments
         editor.apply(replace(editor.world, segments=found, suggested=run.known is None))
         editor.notice = f"The world now has these {counted(len(found), 'segment')} as its own."
 

@@ -175,12 +175,14 @@ class Legend:
         return (self._agent() if len(picture) < 30 else Text()).append(picture, muted)
 
     def _built(self, run: RunView) -> Text:
-        """Why the cursor's state is a subgoal or, on any other, how far the run has come."""
+        """Why the cursor's state is a fork or a subgoal or, on any other, how far the run has come."""
         state, muted = self.editor.state, self.palette.muted
-        if state and state.id in run.subgoal_reasons:
-            text = f"◆ A subgoal, as {WHY[run.subgoal_reasons[state.id]]}."
+        if state and (state.id in run.forks or state.id in run.subgoal_reasons):
+            fork = run.forks.get(state.id)
+            text = f"◇ {fork}" if fork else f"◆ A subgoal, as {WHY[run.subgoal_reasons[state.id]]}."
             return Text(text if run.known is not None else f"{text} From the exact answer.", muted)
         segments = counted(len(self.editor.run_segments or ()), "segment")
+        segments += f", {counted(len(run.forks), 'fork')} ◇" if run.forks else ""
         if run.known is None:
             text = f"{segments}, cut from the exact answer.  "
         else:

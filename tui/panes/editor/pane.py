@@ -39,6 +39,7 @@ class EditorPane(Pane):
         "no edge stays in place. Drag a state onto another to connect them, or to an empty place to move it. "
         "In a maze a drag, or Shift and an arrow, paints on with what is under the cursor. "
         "While segments are discovered, a dotted frame or ? is a state that the agent has not met. "
+        "◇ is a fork, where the top of Feudal XCS chooses between rival routes. "
         "A double click edits, and a right click lists the edits."
     )
     BINDINGS: ClassVar[list[BindingType]] = [*EDITS, *PAINTS, *OTHERS]

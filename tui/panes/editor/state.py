@@ -54,7 +54,7 @@ class EditorState:
         if run is None or run.territory is None or self.session.world_is_ahead:
             return None
         return (
-            run.territory.segments
+            run.territory.holding_segments
             if run.territory.learnt or run.setup.parameters.segments != "auto"
             else None
         )

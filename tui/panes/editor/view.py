@@ -95,7 +95,8 @@ class WorldView(Lines, can_focus=True):
         path = set(pairwise(states[at].id for at in run.path)) if self.is_watchable else set()
         if (known := run.known) is not None:
             highlights = replace(highlights, is_unknown=lambda name: not known[run.world.index[name]])
-        return replace(highlights, agent=states[run.state].id, path=path, subgoal=current_subgoal(run))
+        agent, subgoal = states[run.state].id, current_subgoal(run)
+        return replace(highlights, agent=agent, path=path, subgoal=subgoal, forks=run.forks.keys())
 
     def _frame(self) -> None:
         picture, camera = self.picture, self.camera

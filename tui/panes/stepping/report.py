@@ -152,8 +152,10 @@ class StepReport:
         step, territory = self.step, self.run.territory
         under_top = territory and len(territory.forks) and step.stack[0].population == 0
         if under_top and len(step.stack) == 1:
-            text = "A fork. The top is paid the share of its worth that the moves keep."
-        elif territory and self.view.manages:
+            fork = self.run.forks[self.run.world.states[step.state].id]
+            paid = "The top will be paid for the share that the moves really keep."
+            return [line(self._muted(fork)), line(self._muted(paid))]
+        if territory and self.view.manages:
             name = self.run.population_names[territory.holders[step.state]]
             text = f"The map gives this state to {name}, so no call changes the route."
         elif under_top and step.exploring and not step.frozen:

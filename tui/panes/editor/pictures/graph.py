@@ -116,6 +116,7 @@ class GraphPicture:
         fill = palette.agent if here else palette.cursor if selected else None
         left = "●" if here else "▸" if state.start else " "
         right = "◆" if state.id in layout.subgoals and not state.terminal else " "
+        right = "◇" if state.id in highlights.forks else right
         canvas.put(box.x + 1, box.y + 1, left.ljust(box.width - 3), fill or palette.good)
         canvas.put(box.right - 2, box.y + 1, right, fill or style)
         name = truncated(state.id, NAME_WIDTH)
@@ -148,6 +149,8 @@ class GraphPicture:
             return f"{sign} {number(state.reward)}", _reward_style(state, palette) + BOLD
         if highlights.note:
             return None
+        if state.id in highlights.forks:
+            return "fork", palette.key
         if state.id in self.layout.subgoals:
             return "subgoal", self.layout.segment_style(state.id, palette) or PLAIN
         return ("start", palette.good) if state.start and self.layout.starts <= FEW_STARTS else None

@@ -38,6 +38,7 @@ class Highlights:
     agent: str | None = None
     path: Set[tuple[str, str]] = frozenset()
     subgoal: str | None = None  # the one that the agent is heading for
+    forks: Set[str] = frozenset()  # where a hierarchy's top chooses the route
     with_flaw: Set[str] = frozenset()
     note: Callable[[str], Note | None] | None = None
     is_unknown: Callable[[str], bool] = lambda name: False  # to an agent that maps the world

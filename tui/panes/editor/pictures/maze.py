@@ -159,6 +159,7 @@ class MazePicture:
         holders = layout.segments_of.get(state.id)
         sign = "·" if self._all_start or not state.start else "▸"
         sign = "◆" if state.id in layout.subgoals else "•" if on_path else sign
+        sign = "◇" if state.id in highlights.forks else sign
         sign = "●" if state.id == highlights.agent else "⚑" if state.id == highlights.subgoal else sign
         if move:
             actions = actions_text(layout.world, move.actions, self.size.width - 1)

@@ -49,7 +49,8 @@ class Dynamics:
     @cached_property
     def successors(self) -> list[list[int]]:
         """For each state, the target of each of its outcomes."""
-        targets = self.target.tolist()
+        # Each state's number is one object, however many outcomes lead there.
+        targets = np.arange(len(self.terminal)).astype(object)[self.target].tolist()
         return [targets[begin:end] for begin, end in pairwise(self.first[:: self.actions].tolist())]
 
     @cached_property

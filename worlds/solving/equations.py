@@ -177,10 +177,12 @@ class _System:
         if not self.narrow and (values := _iterate(matrix, known, self.iterations, rough)) is not None:
             return values
         self.narrow = True
+        # A chain gains nothing from taking many columns at once, and they would take most of the memory.
+        panel = 1 if len(self.rows) <= 2 * self.size else None
 
         def factorise() -> Floats:
             # Pivots on the diagonal only ever add terms of one sign, which keeps small values right.
-            return np.asarray(splu(matrix, "COLAMD", diag_pivot_thresh=0).solve(known))
+            return np.asarray(splu(matrix, "COLAMD", diag_pivot_thresh=0, panel_size=panel).solve(known))
 
         return factorise() if self.size**3 < QUICK_FACTORS else _interruptible(factorise)
 

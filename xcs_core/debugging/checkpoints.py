@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from xcs_core.engine.agent.state import Agent
 from xcs_core.engine.jit.structs import StructMemory
+from xcs_core.engine.recording.logs import Log
 from xcs_core.engine.storing import make_room
 
 _BLOCK = 256  # bytes
@@ -82,6 +83,7 @@ def memory_of(agent: Agent) -> StructMemory:
 def copy_agent(agent: Agent, twin: Agent) -> None:
     """The twin must be new, and have the same world, parameters and members."""
     for ours, theirs in zip(agent.members, twin.members, strict=True):
+        theirs.set(log=Log.of(len(ours.log.recent), len(ours.log.older)))
         theirs.population.grows = ours.population.grows
         make_room(theirs.population, ours.population.size_limit, ours.population.draft - 1)
     for part, copy in zip(agent.parts(), twin.parts(), strict=True):

@@ -1,6 +1,6 @@
 """Making a population's arrays, putting rules in, and copying them out."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -26,7 +26,7 @@ from xcs_core.engine.experience.model import TalliedModel
 from xcs_core.engine.jit.bitwise import LISTED_BEYOND
 from xcs_core.engine.jit.functions import entry_point
 from xcs_core.engine.jit.lanes import LANES, SPAN
-from xcs_core.engine.jit.structs import Floats, constant, empty, line_aligned
+from xcs_core.engine.jit.structs import Floats, Struct, constant, empty, line_aligned
 from xcs_core.engine.operators.deletion import trim
 from xcs_core.engine.operators.update import LEAST_FITNESS
 from xcs_core.engine.settings import EngineSettings
@@ -34,10 +34,15 @@ from xcs_core.rules import COLUMNS, Rules
 from xcs_core.support.interrupts import uninterrupted
 
 _NEWBORN = 4  # a GA's two children and two specified rules come before the deletions that make room
-# A step may cover each action, and update two action sets. Each update adds at most `_NEWBORN` rules.
-_MOST_IN_A_STEP = 4 * _NEWBORN  # beyond one for each action, with some to spare
 _GROWTH = 3
 _NEVER_CROWDED = 2**62
+# These hold nothing once a population has decided or learnt, so those of one agent can share them.
+_SCRATCH: dict[type[Struct], set[str]] = {
+    ClassifierSet: {"row_starts", "matched", "with_matches"},
+    MatchSet: {"slots", "actions", "sums", "weights", "first", "following", "standing"},
+    ActionSet: {"fitness", "weights"},
+    DeletionRoulette: {"by_4096"},
+}
 _NO_MODEL = TalliedModel.partial()  # never changed, so all populations without tallies share it
 _NO_WORKSPACE = Workspace.partial()
 
@@ -80,6 +85,33 @@ def new_population(
     return population
 
 
+def population_like(model: ClassifierSet, number: int, payoff_range: float) -> ClassifierSet:
+    """Another of the same agent and sizes as an empty one that grows. It is quicker to make, and smaller."""
+
+    def own(part: Struct, shared: Container[str]) -> dict[str, NDArray[Any]]:
+        arrays = ((name, link) for name, link in vars(part).items() if isinstance(link, np.ndarray))
+        return {
+            name: each.copy()
+            for name, each in arrays
+            if name not in shared and each.flags.writeable and each.size
+        }
+
+    scale, rules = model.scale.replaced(payoff_range=payoff_range), line_aligned(len(model.rules), COLUMNS)
+    match_set, action_set, roulette = model.match_set, model.action_set, model.roulette
+    return model.replaced(
+        **own(model, {"rules", *_SCRATCH[ClassifierSet]}),
+        number=number,
+        scale=scale,
+        rules=rules,
+        totals=EpisodeTotals(),
+        match_set=match_set.replaced(
+            **own(match_set, _SCRATCH[MatchSet]), scale=scale, rules=constant(rules)
+        ),
+        action_set=action_set.replaced(**own(action_set, _SCRATCH[ActionSet])),
+        roulette=roulette.replaced(**own(roulette, _SCRATCH[DeletionRoulette])),
+    )
+
+
 @lru_cache
 def _unmutated(rate: float, bits: int) -> Floats:
     return constant(np.cumprod([1.0, *[1 - rate] * (bits + 1), *[0.0] * LANES]))
@@ -89,9 +121,14 @@ def _most_rules(actions: int, size_limit: int) -> int:
     return size_limit + max(actions, _NEWBORN)
 
 
+def _most_in_a_step(actions: int) -> int:
+    """New rules: one to cover each action, one for a weak [M], and those of two updates."""
+    return actions + 1 + 2 * _NEWBORN
+
+
 def _room_for(rules: int, actions: int, size_limit: int) -> int:
     """Slots for so many rules, and for the next steps'."""
-    return min(rules + 2 * (actions + _MOST_IN_A_STEP), _most_rules(actions, size_limit))
+    return min(rules + 2 * _most_in_a_step(actions), _most_rules(actions, size_limit))
 
 
 def most_slots(population: ClassifierSet) -> int:
@@ -122,7 +159,7 @@ def _empty_arrays(
 ) -> dict[str, Any]:
     most_rules = _most_rules(actions, size_limit)
     blocks = max(0 if grows else most_rules, least_slots) // 64 + 1
-    slots, words = 64 * blocks, words_for(bits)
+    slots, words = 32 if grows and least_slots < 32 else 64 * blocks, words_for(bits)
     rules = line_aligned(slots + 1, COLUMNS)
     # A row of the index begins on a cache line, unless that would multiply a small population's memory.
     row_length = blocks if grows and blocks < LANES else LANES * -(-blocks // LANES)
@@ -135,7 +172,7 @@ def _empty_arrays(
         "fixed": np.zeros((slots + 1, words), np.int64),
         "ones": np.zeros((slots + 1, words), np.int64),
         "draft": slots,
-        "crowded_above": _NEVER_CROWDED if slots > most_rules else slots - actions - _MOST_IN_A_STEP,
+        "crowded_above": _NEVER_CROWDED if slots > most_rules else slots - _most_in_a_step(actions),
         "targets": np.zeros(slots + 2, TARGET_RECORD) if settings.average_chance else empty(TARGET_RECORD),
         "match_set": MatchSet.of(settings, scale, constant(rules), slots + LISTED_BEYOND, actions),
         "action_set": ActionSet.of(slots, words),
@@ -164,8 +201,10 @@ def make_room(population: ClassifierSet, size_limit: int, least_slots: int) -> N
 def grow_crowded(agent: Agent) -> None:
     """Those that will soon be crowded grow too, since the search takes long among thousands."""
     for member in agent.members:
-        if 3 * member.population.macroclassifiers > 2 * member.population.crowded_above:
+        if 8 * member.population.macroclassifiers > 7 * member.population.crowded_above:
             _grow(member.population)
+        if 2 * member.log.trials > len(member.log.recent):
+            member.log.make_room()
     agent.clock.crowded = False
 
 
@@ -174,7 +213,8 @@ def _grow(population: ClassifierSet) -> None:
     p, old_draft = population, population.draft
     before = [part.mutable_arrays() for part in (p, p.match_set, p.action_set, p.roulette)]
     before[0] = {name: array.copy() for name, array in before[0].items()}  # for the numbers, which are reset
-    make_room(p, p.size_limit, min(_GROWTH * old_draft - 1, _most_rules(p.actions, p.size_limit)))
+    wanted, most = _GROWTH * old_draft - 1, _most_rules(p.actions, p.size_limit)
+    make_room(p, p.size_limit, wanted if 2 * wanted < most else most)
     sizes = {"draft": p.draft, "crowded_above": p.crowded_above}
     for part, arrays in zip((p, p.match_set, p.action_set, p.roulette), before, strict=True):
         for name, new in part.mutable_arrays().items():
@@ -229,7 +269,8 @@ def read_rules(population: ClassifierSet) -> Rules:
 @contextmanager
 def rules_in_place(population: ClassifierSet) -> Iterator[Rules]:
     """The engine's own rows. The last rules fill any empty slots meanwhile, so the engine must not run."""
-    count, tables = population.macroclassifiers, (population.rules, population.fixed, population.ones)
+    count = population.macroclassifiers
+    tables: tuple[NDArray[Any], ...] = population.rules, population.fixed, population.ones
     gaps = np.flatnonzero(population.rules["numerosity"][:count] == 0)
     last = occupied_slots(population)[count - len(gaps) :].copy()
     before = [table[gaps] for table in tables]

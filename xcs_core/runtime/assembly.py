@@ -22,7 +22,7 @@ from xcs_core.engine.recording.histories import Watches
 from xcs_core.engine.recording.logs import Log
 from xcs_core.engine.rng import Rng, seeded_state
 from xcs_core.engine.settings import EngineSettings
-from xcs_core.engine.storing import new_population, read_rules, write_rules
+from xcs_core.engine.storing import new_population, population_like, read_rules, write_rules
 from xcs_core.memory.problems import learnt_plan
 from xcs_core.memory.situations import LearntSituations
 from xcs_core.parameters import Parameters
@@ -33,7 +33,6 @@ from xcs_core.runtime.population import Population
 from xcs_core.runtime.tallied.surveying import new_survey
 
 RAW_TRIALS, OLDER_ROWS = 20_000, 2048
-RAW_EPISODES, OLDER_EPISODE_ROWS = 500, 256  # of each population in a hierarchy
 PATH_LENGTH = 64
 _NO_TERMS = member_terms(None)  # never changed, so all members of the paper's hierarchies share it
 
@@ -68,7 +67,7 @@ def _set_members(agent: Agent, members: tuple[Member, ...], levels: int) -> None
     agent.set(stack=np.zeros(levels, np.int64), deciders=np.zeros((levels, 3), np.int64))
     for member in members:
         if agent.hierarchical and not len(member.log.recent):
-            member.set(log=Log.of(RAW_EPISODES, OLDER_EPISODE_ROWS))
+            member.set(log=Log.of_episodes())
 
 
 def _require_room(size: int, actions: int) -> None:
@@ -123,6 +122,7 @@ def install(
         _require_room(size, plan.problem.actions)
     solutions = {(each.problem.dynamics.contents(), each.problem.slip): each.solution for each in earlier}
     kept = {each.plan.key: (agent.members[each.id], each.problem) for each in earlier}
+    models: dict[tuple[int, int, int], ClassifierSet] = {}
     for number, (plan, size) in enumerate(zip(hierarchy.members, sizes, strict=True)):
         problem, (before, old_problem) = plan.problem, kept.get(plan.key, (None, None))
         payoff_range = plan.terms.payoff_range if plan.terms else sizing.payoff_range(problem)
@@ -131,10 +131,14 @@ def install(
             before = None
         if before:
             population = _resized(before.population, number, size, payoff_range)
+        elif model := models.get(shape := (problem.bits, problem.actions, size)):
+            population = population_like(model, number, payoff_range)
         else:
             population = new_population(
                 agent, number, problem.bits, problem.actions, size, payoff_range, one_of_many=len(sizes) > 1
             )
+            if population.grows:
+                models[shape] = population
         moves = problem.dynamics.contents(), problem.slip
         solution = solutions[moves] = solutions.get(moves) or solve(problem, parameters.discount)
         if before and old_problem == problem:
@@ -202,14 +206,16 @@ def _member(
         step_cap=sizing.step_cap(plan, parameters) if subordinate else sizing.NO_CAP,
         everywhere=len(plan.states) == len(world.states),
         states=constant(plan.states, np.int64),
-        teleport_states=constant(plan.states[live]),
+        teleport_states=constant(plan.states[live])
+        if population.settings.teleport_steps
+        else empty(np.int64),
         subgoals=constant(plan.subgoals, np.int64),
         subgoal_bits=_subgoal_bits(max(len(plan.subgoals), 1), plan.goal_bits, population.bits),
         options=_options(plan),
         successor=NONE if successor is None else successor,
         terms=member_terms(plan.terms) if plan.terms else _NO_TERMS,
         goal_state=NONE,
-        log=Log.of(RAW_EPISODES, OLDER_EPISODE_ROWS) if len(hierarchy.members) > 1 else Log.of(0, 0),
+        log=Log.of_episodes() if len(hierarchy.members) > 1 else Log.of(0, 0),
         watches=Watches.of(_fully_general_conditions(plan.problem), population.actions),
         policy_errors=_policy_errors(plan, solution),
     )

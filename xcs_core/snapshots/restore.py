@@ -153,6 +153,8 @@ def _restore_clock(run: RunState, snapshot: saved.Snapshot) -> None:
 
 
 def restore_log(log: Log, part: saved.SavedLog) -> None:
+    if part.trials >= len(log.recent):
+        log.make_room()
     log.set(trials=part.trials, width=part.width)
     fits = part.width > 0 and log.evicted <= part.width * len(log.older)
     _require(fits, "a curve's width does not fit its trials")

@@ -6,6 +6,7 @@ import pytest
 
 from xcs_core import Run, Timeline
 from xcs_core.engine import storing
+from xcs_core.runtime import assembly
 
 BUSY = {"ga_threshold": 0, "mutation_rate": 0.3, "population_size": 700}
 CASES = [
@@ -19,8 +20,16 @@ def slots(run):
     return [member.population.draft for member in run.engine.members]
 
 
+def room(run):
+    return slots(run), [len(member.log.recent) for member in run.engine.members]
+
+
 def state(run):
-    return run.time, run.engine.rng.state, [list(each.rules()) for each in run.populations]
+    return (
+        run.time,
+        run.engine.rng.state,
+        [(list(each.rules()), each.curve().steps.tolist()) for each in run.populations],
+    )
 
 
 @pytest.mark.parametrize(("world", "preset", "agent"), CASES)
@@ -30,24 +39,29 @@ def test_a_run_is_the_same_as_with_all_its_slots_from_the_start(world, preset, a
     growing.run(60)
     assert max(first) < 700 < max(slots(growing))
 
-    monkeypatch.setattr(storing, "_room_for", lambda _, actions, size: size + actions + 4)
+    monkeypatch.setattr(
+        assembly, "new_population", lambda *given, one_of_many: storing.new_population(*given)
+    )
     whole = Run(world, preset, agent=agent, **BUSY)
     assert min(slots(whole)) > 700
+    for member in whole.engine.members:
+        member.log.make_room()
     whole.run(60)
     assert state(whole) == state(growing)
 
 
-def test_each_way_of_keeping_a_run_works_at_the_step_before_it_grows():
-    run = Run("corridor:15,noise=6", agent="segmented", **BUSY)
+@pytest.mark.parametrize("changes", [BUSY, {"ga_threshold": 1000}], ids=["slots", "log"])
+def test_each_way_of_keeping_a_run_works_at_the_step_before_it_grows(changes):
+    run = Run("corridor:15", agent="segmented", **changes)
     while not run.engine.clock.crowded:
         run.step()
-    before, checkpoint = slots(run), run.checkpoint()
+    before, checkpoint = room(run), run.checkpoint()
     twins = [run.copy(), Run.from_json(run.to_json()), pickle.loads(pickle.dumps(Timeline(run))).run]
     run.run(40)
     later = state(run)
-    assert slots(run) != before
+    assert room(run) != before
     run.restore(checkpoint)
-    assert slots(run) == before
+    assert room(run) == before
     for twin in (run, *twins):
         twin.run(40)
         assert state(twin) == later
@@ -56,8 +70,8 @@ def test_each_way_of_keeping_a_run_works_at_the_step_before_it_grows():
 def test_a_step_has_room_for_its_trace_after_growth():
     run = Run("corridor:15,noise=6", agent="segmented", **BUSY)
     run.step()
-    room = len(run.engine.observer.notes)
+    notes = len(run.engine.observer.notes)
     run.run(60)
     fresh = run.copy()
     fresh.step()
-    assert len(fresh.engine.observer.notes) == room
+    assert len(fresh.engine.observer.notes) == notes

@@ -3,11 +3,12 @@
 from xcs_core.engine.agent.state import Agent, Member, state_index
 from xcs_core.engine.classifiers.conditions import is_more_general, same_condition
 from xcs_core.engine.classifiers.events import stop
+from xcs_core.engine.classifiers.state import slots_in_use
 from xcs_core.engine.codes import HitKind
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.structs import IntTable
 from xcs_core.engine.recording.histories import SAMPLES, draft_watched, take_samples
-from xcs_core.engine.recording.logs import record
+from xcs_core.engine.recording.logs import is_full, record
 
 EARLIER, LAST_PERIOD, THIS_PERIOD = range(3)
 _PERIOD = 1000  # trials
@@ -44,6 +45,7 @@ def measure_episode(agent: Agent, member: Member) -> None:
         trial.updates += episode.updates
     if agent.hierarchical and not agent.clock.exploring:
         record(member.log, episode, member.population.macroclassifiers)
+        agent.clock.crowded |= is_full(member.log)
 
 
 @compiled
@@ -81,7 +83,7 @@ def _fully_general_copies(member: Member) -> int:
     population, copies = member.population, 0
     # The last of these watches spells out every bit that never varies, so the others all generalise it.
     draft_watched(population, member.watches, member.watches.fully_general - 1)
-    for slot in range(64 * population.blocks):
+    for slot in range(slots_in_use(population)):
         draft = population.draft
         general = is_more_general(population, slot, draft) or same_condition(population, slot, draft)
         copies += general * population.rules[slot].numerosity

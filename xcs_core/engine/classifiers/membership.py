@@ -13,7 +13,7 @@ from xcs_core.engine.classifiers.matching import swap_in_index
 from xcs_core.engine.classifiers.prediction import RuleRow
 from xcs_core.engine.classifiers.restraints import is_draft_banned, is_pinned
 from xcs_core.engine.classifiers.roulette import set_weight
-from xcs_core.engine.classifiers.state import ClassifierSet
+from xcs_core.engine.classifiers.state import ClassifierSet, slots_in_use
 from xcs_core.engine.codes import EventKind
 from xcs_core.engine.jit.bitwise import lowest_bit
 from xcs_core.engine.jit.functions import compiled, inlined
@@ -112,7 +112,7 @@ def _double_chains(population: ClassifierSet) -> None:
     for chain in range(population.chains_in_use):
         population.chains[chain] = NO_SLOT
     population.chains_in_use *= 2
-    for slot in range(64 * population.blocks):
+    for slot in range(slots_in_use(population)):
         if is_occupied(population, slot):
             _add_to_chain(population, slot)
 

@@ -44,7 +44,7 @@ class Clock(Struct):
     trials: int  # finished, explore and exploit alike
     exploring: bool
     review_due: bool  # a population's sample of steps is full, and Python looks at it after this trial
-    crowded: bool  # a population needs more slots before the next step
+    crowded: bool  # a population needs more slots, or a longer log, before the next step
     frozen: Fixed[bool]  # nothing is learnt, and every trial is greedy
     forced: int  # one more than the action that the next decision must take, or 0
 
@@ -182,3 +182,9 @@ class ClassifierSet(Struct):
     roulette: DeletionRoulette
     fitness_bound: float  # the mean fitness that deletion's weights assume; at least the real one
     unmutated: Floats  # the chance that so many symbols all escape mutation; then zeros for the last lanes
+
+
+@inlined
+def slots_in_use(population: ClassifierSet) -> int:
+    """No rule lies beyond so many. A population that grows begins with only a part of a block."""
+    return min(64 * population.blocks, population.draft)

@@ -11,11 +11,13 @@ import mmap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from struct import Struct as Packer
 from typing import (
     TYPE_CHECKING,
     Annotated,
     Any,
     ClassVar,
+    Literal,
     Self,
     TypeAlias,
     TypeVar,
@@ -33,7 +35,7 @@ class Layout:
     """The element type and rank of an array field."""
 
     dtype: DTypeLike
-    ndim: int = 1
+    ndim: Literal[1, 2] = 1
 
 
 T = TypeVar("T")
@@ -48,6 +50,7 @@ FlagTable: TypeAlias = Annotated[NDArray[np.bool_], Layout(np.bool_, 2)]
 Slots: TypeAlias = Annotated[NDArray[np.uint32], Layout(np.uint32)]
 
 _NUMBERS = (int, float, bool)
+_FLOAT = Packer("d")
 _assign = object.__setattr__  # past a struct's own guard
 
 
@@ -97,7 +100,7 @@ class StructField:
         if self.kind is bool:
             return property(lambda struct: struct._ints[offset] != 0)
         if self.kind is float:
-            return property(lambda struct: struct._floats[offset])
+            return property(lambda struct: (struct._floats or struct._float_view())[offset])
         return property(lambda struct: struct._ints[offset])
 
 
@@ -149,7 +152,6 @@ class Struct:
     _fields: ClassVar[dict[str, StructField]]
     _number_fields: ClassVar[dict[str, tuple[int, type]]]  # each one's offset and kind; they come first
     _size: ClassVar[int]
-    _has_floats: ClassVar[bool]
     _ints: Any  # the words
     _floats: Any  # the same memory
     _address: int
@@ -169,17 +171,30 @@ class Struct:
                 setattr(cls, name, field.reader())
                 cls._number_fields[name] = field.offset, field.kind
         assert sum(get_origin(field.kind) is tuple for field in cls._fields.values()) <= 1
-        cls._has_floats = any(field.kind is float for field in cls._fields.values())
 
     def __init__(self, **values: Any) -> None:
-        _assign(self, "_ints", words := array.array("q", [0]) * self._size)
-        _assign(self, "_address", words.buffer_info()[0])
-        if self._has_floats:  # A view takes more memory than most structs.
-            _assign(self, "_floats", memoryview(words).cast("B").cast("d"))
+        self._hold(array.array("q", [0]) * self._size)
         self.set(**values)
         if len(vars(self)) + len(self._number_fields) < len(self._fields):
             missing = [name for name in self._fields if not hasattr(self, name)]
             raise TypeError(f"{type(self).__name__} needs {missing}.")
+
+    def _hold(self, words: Any) -> None:
+        _assign(self, "_ints", words)
+        _assign(self, "_address", words.buffer_info()[0])
+        _assign(self, "_floats", None)
+
+    def _float_view(self) -> Any:
+        """It is made when first needed, since it takes more memory than most structs."""
+        _assign(self, "_floats", memoryview(self._ints).cast("B").cast("d"))
+        return self._floats
+
+    def replaced(self, **values: Any) -> Self:
+        """Another struct, which shares the arrays and structs that are not given. It must hold no tuple."""
+        (twin := object.__new__(type(self)))._hold(self._ints[:])
+        _assign(twin, "__dict__", vars(self).copy())
+        twin.set(**values)
+        return twin
 
     @classmethod
     def partial(cls, **values: Any) -> Self:
@@ -199,7 +214,7 @@ class Struct:
             why = "must be replaced through `set`, for compiled code to see it" if known else "is no field"
             raise AttributeError(f"{type(self).__name__}.{name} {why}.") from None
         if kind is float:
-            self._floats[offset] = value if type(value) is float else float(value)
+            _FLOAT.pack_into(self._ints, 8 * offset, value)
         else:
             self._ints[offset] = value if type(value) is kind else kind(value)
 
@@ -219,8 +234,9 @@ class Struct:
                 if value.dtype != field.dtype or value.ndim != layout.ndim or not value.flags.c_contiguous:
                     raise TypeError(f"{type(self).__name__}.{name} must be an {field}.")
                 words[field.offset] = value.ctypes.data
-                for place, length in enumerate(value.shape, field.offset + 1):
-                    words[place] = length
+                words[field.offset + 1] = len(value)
+                if layout.ndim == 2:
+                    words[field.offset + 2] = value.shape[1]
             elif isinstance(value, tuple):
                 _assign(self, "_members", array.array("q", [member._address for member in value]))
                 words[field.offset] = self._members.buffer_info()[0]

@@ -19,7 +19,7 @@ from xcs_core.engine.classifiers.membership import (
     start_draft,
 )
 from xcs_core.engine.classifiers.prediction import vote
-from xcs_core.engine.classifiers.state import ClassifierSet
+from xcs_core.engine.classifiers.state import ClassifierSet, slots_in_use
 from xcs_core.engine.codes import BY_COVERING, BY_SPECIFY, EventKind, HitKind
 from xcs_core.engine.jit.bitwise import count_bits
 from xcs_core.engine.jit.functions import compiled, inlined
@@ -61,7 +61,7 @@ def _is_weak(population: ClassifierSet) -> bool:
     matched = everyone = 0.0
     for slot in population.match_set.slots[: population.match_set.size]:
         matched += population.rules[slot].prediction * population.rules[slot].numerosity
-    for slot in range(64 * population.blocks):
+    for slot in range(slots_in_use(population)):
         if is_occupied(population, slot):
             everyone += population.rules[slot].prediction * population.rules[slot].numerosity
     return matched < population.settings.covering_multiplier * everyone / population.microclassifiers
@@ -83,7 +83,7 @@ def _fill_in(population: ClassifierSet, message: Ints, probability: float) -> No
 def _share_action(population: ClassifierSet, action: int) -> bool:
     """Draft the experienced rule of this action that most nearly matches, moved over to the message."""
     donor, fewest, fittest = NO_SLOT, population.bits + 1, 0.0
-    for slot in range(64 * population.blocks):
+    for slot in range(slots_in_use(population)):
         rule = population.rules[slot]
         if is_occupied(population, slot) and rule.action == action and rule.experience > 0:
             misses = 0
@@ -140,7 +140,7 @@ def _tolerated_error(population: ClassifierSet) -> float:
     if not population.settings.specify_against_population:
         return max(2 * population.settings.error_threshold, population.settings.trusted_error)
     total = 0.0
-    for slot in range(64 * population.blocks):
+    for slot in range(slots_in_use(population)):
         if is_occupied(population, slot):
             total += population.rules[slot].error * population.rules[slot].numerosity
     return 2 * total / population.microclassifiers

@@ -14,7 +14,7 @@ from xcs_core.engine.classifiers.membership import (
     renew_weight,
 )
 from xcs_core.engine.classifiers.roulette import draw
-from xcs_core.engine.classifiers.state import ClassifierSet
+from xcs_core.engine.classifiers.state import ClassifierSet, slots_in_use
 from xcs_core.engine.codes import EventKind
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.operators.judging import is_accurate, queue_matched
@@ -28,11 +28,11 @@ MARGIN = 1.1
 @compiled
 def _renew_all_weights(population: ClassifierSet) -> None:
     population.fitness_sum = 0.0  # summed afresh, so that rounding never builds up
-    for slot in range(64 * population.blocks):
+    for slot in range(slots_in_use(population)):
         if is_occupied(population, slot):
             population.fitness_sum += population.rules[slot].fitness
     population.fitness_bound = MARGIN * population.fitness_sum / population.microclassifiers
-    for slot in range(64 * population.blocks):
+    for slot in range(slots_in_use(population)):
         if is_occupied(population, slot):
             renew_weight(population, slot)
 

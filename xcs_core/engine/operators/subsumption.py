@@ -4,7 +4,7 @@ from xcs_core.engine.classifiers.conditions import is_more_general, specificity
 from xcs_core.engine.classifiers.events import report
 from xcs_core.engine.classifiers.membership import NO_SLOT, add_copies, is_occupied
 from xcs_core.engine.classifiers.restraints import is_pinned
-from xcs_core.engine.classifiers.state import ClassifierSet
+from xcs_core.engine.classifiers.state import ClassifierSet, slots_in_use
 from xcs_core.engine.codes import EventKind
 from xcs_core.engine.jit.bitwise import lowest_bit, without_lowest_bit
 from xcs_core.engine.jit.functions import compiled, inlined
@@ -46,7 +46,7 @@ def subsumer_of_draft(population: ClassifierSet, mother: int, father: int) -> in
             ):
                 best, fewest = int(slot), int(symbols)
     if settings.population_subsumes and best == NO_SLOT:
-        for slot in range(64 * population.blocks):
+        for slot in range(slots_in_use(population)):
             if is_occupied(population, slot) and _subsumes_draft(population, slot):
                 best = _more_general(population, best, slot)
     return best

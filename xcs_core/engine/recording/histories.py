@@ -34,7 +34,7 @@ class Watches(Struct):
         """Watch each of these fully general conditions with each action."""
         arrays = _arrays(
             conditions.take(np.arange(len(conditions)).repeat(actions)),
-            np.tile(np.arange(actions), len(conditions)),
+            np.arange(actions * len(conditions)) % actions,
             since=0,
         )
         return cls(fully_general=len(conditions) * actions, **arrays)

@@ -1,6 +1,6 @@
 """Learning curves in bounded memory: the latest trials as they were, and sums of the older ones."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.structs import FloatTable, Layout, Struct, constant, sparse_zeros
 
 _ROW = np.dtype([(name, np.float64) for name in MEASURES])
+RAW_EPISODES, OLDER_EPISODE_ROWS = 500, 256  # of each population in a hierarchy
+_FIRST_EPISODES = 4
+_NO_ROWS = np.zeros((0, len(MEASURES)))
 
 
 class Log(Struct):
@@ -22,11 +25,18 @@ class Log(Struct):
 
     @classmethod
     def of(cls, recent: int, older: int) -> "Log":
-        ring = sparse_zeros((recent, len(MEASURES)), np.float64)
-        rows = constant(ring.view(_ROW).reshape(recent))
-        return cls(
-            recent=ring, recent_rows=rows, older=sparse_zeros((older, len(MEASURES)), np.float64), width=1
-        )
+        return cls(width=1, **_arrays(recent, older))
+
+    @classmethod
+    def of_episodes(cls) -> "Log":
+        """For one of a hierarchy's many populations. It must `make_room` when its ring is full."""
+        return cls.of(_FIRST_EPISODES, 0)
+
+    def make_room(self) -> None:
+        if len(self.recent) and not len(self.older):
+            first = self.recent
+            self.set(**_arrays(RAW_EPISODES, OLDER_EPISODE_ROWS))
+            self.recent[: len(first)] = first
 
     @property
     def evicted(self) -> int:
@@ -42,6 +52,20 @@ class Log(Struct):
         trials = np.diff(trial, prepend=0.0)
         sums = np.concatenate((self.older[: len(ends)], self.recent.take(self.ring_order(), axis=0)))
         return trial, trials, *(sums.T / trials)
+
+
+def _arrays(recent: int, older: int) -> dict[str, NDArray[Any]]:
+    ring = sparse_zeros((recent, len(MEASURES)), np.float64)
+    return {
+        "recent": ring,
+        "recent_rows": constant(ring.view(_ROW).reshape(recent)),
+        "older": sparse_zeros((older, len(MEASURES)), np.float64) if older else _NO_ROWS,
+    }
+
+
+@inlined
+def is_full(log: Log) -> bool:
+    return log.trials == len(log.recent) and len(log.older) == 0
 
 
 @inlined

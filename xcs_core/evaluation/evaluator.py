@@ -35,7 +35,7 @@ class Evaluator:
     @cached_property
     def planned(self) -> Performance | None:
         """Of a hierarchy in which each population takes any of the best moves of its own problem."""
-        now = self.performance()
+        now = self._last or self.performance()  # any reading will do, and another may take seconds
         if not isinstance(now.policy, CallPolicy):
             return None
         best = (member.policy_errors.optimal for member in self._agent.members)

@@ -1,7 +1,7 @@
 """The problem of a population with a memory, as an ordinary world, so that all the analysis holds for it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
@@ -11,12 +11,16 @@ from numpy.typing import NDArray
 
 from worlds.model import Edge, World
 from worlds.segments.hierarchy import MemberPlan
+from worlds.solving.equations import Weights, solve_equations
 from worlds.support import limits
 from xcs_core.memory.register import internal_actions
 from xcs_core.memory.situations import UNNAMED, LearntSituations, RegisterSituations, Situation, Situations
 
-# From a situation, by an action, to a situation: a chance and a reward.
-Move = tuple[int, int, int, float, float]
+# From a situation, by an action, to a situation. There may be millions.
+_MOVE = np.dtype(
+    [("source", np.int64), ("action", np.int64), ("target", np.int64), ("chance", float), ("reward", float)]
+)
+Moves = NDArray[np.void]
 
 _GOING_ON = 0.99  # at each step of the random walk that weighs the states of a context
 _NAMED_STATES = 3  # in the name of a context
@@ -77,26 +81,24 @@ def own_outcomes(world: World, state: int, action: int) -> list[tuple[int, float
     ]
 
 
-def _explore(memory: Situations, actions: Iterable[int]) -> tuple[list[Situation], list[float], list[Move]]:
+def _explore(memory: Situations, actions: Iterable[int]) -> tuple[list[Situation], list[float], Moves]:
     """The situations that can come about, their chances at the start, and the moves between them."""
     world, actions, starts = memory.world, list(actions), memory.world.dynamics.starts.tolist()
     begun = {where: chance / len(starts) for at in starts for chance, where in memory.arrivals(None, 0, at)}
-    found, moves = list(begun), []
+    found, outcomes = list(begun), cache(partial(own_outcomes, world))
     numbers = {situation: number for number, situation in enumerate(found)}
-    outcomes = cache(partial(own_outcomes, world))
-    for number, situation in enumerate(found):
-        for action in () if world.states[situation.state].terminal else actions:
-            for target, chance, reward in outcomes(situation.state, action // memory.internal_actions):
-                ends = world.states[target].terminal
-                arrivals = (
-                    [(1.0, Situation(target, UNNAMED, 0))]
-                    if ends
-                    else memory.arrivals(situation, action, target)
-                )
-                for share, later in arrivals:
-                    if numbers.setdefault(later, len(found)) == len(found):
-                        found.append(later)
-                    moves.append((number, action, numbers[later], chance * share, reward))
+    ends = {state: [(1.0, Situation(state, UNNAMED, 0))] for state in world.dynamics.terminals}
+
+    def follow() -> Iterator[tuple[int, int, int, float, float]]:
+        for number, situation in enumerate(found):
+            for action in () if situation.state in ends else actions:
+                for target, chance, reward in outcomes(situation.state, action // memory.internal_actions):
+                    for share, later in ends.get(target) or memory.arrivals(situation, action, target):
+                        if (place := numbers.setdefault(later, len(found))) == len(found):
+                            found.append(later)
+                        yield number, action, place, chance * share, reward
+
+    moves = np.fromiter(follow(), _MOVE)
     return found, [begun.get(situation, 0.0) for situation in found], moves
 
 
@@ -130,11 +132,16 @@ def register_plan(world: World, bits: int) -> MemoryPlan:
         for situation, chance in zip(found, begun, strict=True)
         for state, message in [(world.states[situation.state], memory.message(situation))]
     ]
-    edges = []
-    for source, action, target, chance, reward in moves:
-        internal, content = action % len(texts), found[source].content
-        same = tuple(action - internal + number for number in alike[content][memory.written[0][internal]])
-        edges.append(Edge(states[source].id, states[target].id, same, reward, chance))
+
+    @cache
+    def same_as(action: int, content: int) -> tuple[int, ...]:
+        internal = action % len(texts)
+        return tuple(action - internal + number for number in alike[content][memory.written[0][internal]])
+
+    edges = [
+        Edge(states[source].id, states[target].id, same_as(action, found[source].content), reward, chance)
+        for source, action, target, chance, reward in _rows(moves)
+    ]
     names = tuple(f"{world.action_name(move)}·{text}" for move in range(world.actions) for text in texts)
     problem = replace(
         _shell(world), actions=actions, states=tuple(states), edges=tuple(edges), action_names=names
@@ -184,16 +191,29 @@ def learnt_plan(memory: LearntSituations) -> MemoryPlan:
         uses[name] += 1
         message, start = memory.message(key._replace(state=state)), any(begun[place] for place in places)
         states.append(replace(first, id=name + "'" * (uses[name] - 1), message=message, start=start))
-    flows: dict[tuple[int, int, int, float], float] = defaultdict(float)
-    for source, action, target, chance, reward in moves:
-        flows[numbers[found[source]], action, numbers[found[target]], reward] += (
-            float(weights[source]) * chance
-        )
+    flows = _merged(moves, np.array([numbers[situation] for situation in found]), weights)
     edges = (
-        Edge(states[a].id, states[b].id, (action,), reward, p) for (a, action, b, reward), p in flows.items()
+        Edge(states[a].id, states[b].id, (action,), reward, p) for a, action, b, p, reward in _rows(flows)
     )
     problem = replace(_shell(world), states=tuple(states), edges=tuple(edges))
     return _plan(memory, problem, numbers, held, (row for row, key in enumerate(members) if key.state < 0))
+
+
+def _rows(moves: Moves) -> Iterator[tuple[int, int, int, float, float]]:
+    for begin in range(0, len(moves), 2**16):
+        yield from moves[begin : begin + 2**16].tolist()
+
+
+def _merged(moves: Moves, groups: NDArray[np.int64], weights: NDArray[np.float64]) -> Moves:
+    """The moves between groups of situations, in which each situation has this weight."""
+    rewards = np.searchsorted(np.unique(moves["reward"]), moves["reward"])
+    columns = groups[moves["source"]], moves["action"], groups[moves["target"]], rewards
+    keys = np.ravel_multi_index(columns, [column.max() + 1 for column in columns])
+    _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    merged = moves[first]
+    merged["source"], merged["target"] = groups[merged["source"]], groups[merged["target"]]
+    merged["chance"] = np.bincount(kinds, weights[moves["source"]] * moves["chance"])
+    return merged[np.argsort(first)]
 
 
 def likely_states(shares: dict[int, float]) -> list[int]:
@@ -207,11 +227,8 @@ def _name(world: World, shares: dict[int, float]) -> str:
     return "|".join(names) if len(names) <= _NAMED_STATES else f"{names[0]}|+{len(names) - 1}"
 
 
-def _visits(actions: int, begun: list[float], moves: list[Move]) -> NDArray[np.float64]:
+def _visits(actions: int, begun: list[float], moves: Moves) -> NDArray[np.float64]:
     """How often a random walk comes to each situation."""
-    from scipy.sparse import coo_array, eye_array
-    from scipy.sparse.linalg import spsolve
-
-    source, _, target, chance, _ = zip(*moves, strict=True)
-    onward = coo_array((np.array(chance) * _GOING_ON / actions, (target, source)), shape=(len(begun),) * 2)
-    return np.maximum(spsolve((eye_array(len(begun)) - onward).tocsc(), np.array(begun)), 1e-100)
+    links, link = np.unique(moves["target"] * len(begun) + moves["source"], return_inverse=True)
+    onward = Weights(*np.divmod(links, len(begun)), np.bincount(link, moves["chance"]) * _GOING_ON / actions)
+    return np.maximum(solve_equations(onward, np.array(begun)), 1e-100)

@@ -116,6 +116,8 @@ def carry_over(earlier: RunState, later: RunState) -> None:
 def _successors(earlier: RunState, later: RunState) -> dict[int, int]:
     """The number that each population takes. In a built hierarchy, one whose subgoal is gone takes none."""
     if earlier.engine.built and later.engine.built:
+        if (earlier.discovery is None) != (later.discovery is None):
+            raise InputError("The rules are for other segments. A change of their source needs a new run.")
         numbers = {each.plan.key: each.id for each in later.populations}
         successors = {
             each.id: numbers[each.plan.key] for each in earlier.populations if each.plan.key in numbers

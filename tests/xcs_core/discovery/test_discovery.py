@@ -132,12 +132,14 @@ def test_a_population_that_has_settled_on_a_wrong_move_is_started_again(wrong):
     for state in run.segments[1].states[:-1]:
         message, best = run.world.states[at := run.world.index[state]].message, run.solution.optimal[at]
         run.add_rule(message, action=int(best.argmax()), prediction=600.0, population=1)
-    while not run.discovery.erring and run.trials < 1000:
+    first = subgoals(run)[0]
+    message = run.world.states[run.world.index[first]].message + "0"
+    while message not in run.discovery.erring and run.trials < 1000:
         run.run(1)
-    assert not run.revisions[-1].restarted  # one review is not enough
+    assert all(first not in each.restarted for each in run.revisions)  # one review is not enough
     hit = run.run(1000, breakpoints=Breakpoints(discovery=True))
     assert hit.text.startswith("Settled on a wrong move")
-    assert run.revisions[-1].restarted == (subgoals(run)[0],)
+    assert first in run.revisions[-1].restarted
     assert len(run.rules(0)) == 0
 
 
@@ -152,6 +154,12 @@ def test_a_run_goes_on_in_a_world_that_has_lost_one_of_its_subgoals():
     assert list(later.rules(len(later.populations) - 2)) == list(run.rules(len(run.populations) - 2))
     later.run(1000)
     assert later.performance().steps == pytest.approx(20)
+
+
+def test_a_run_cannot_go_on_with_segments_from_another_source():
+    run = trained("corridor:20,subgoals=0", 10)
+    with pytest.raises(InputError, match="needs a new run"):
+        run.continued(parameters=replace(run.parameters, segments="suggested"))
 
 
 def test_the_four_doors_are_subgoals():

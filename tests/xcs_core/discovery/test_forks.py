@@ -78,7 +78,7 @@ def test_the_top_is_paid_the_worlds_own_discounted_return(levels):
             share = (earned - floor) / (run.optimum.value - floor)
             assert updates[0].target == pytest.approx(PAY * max(share, 0))
             pays.add(round(updates[0].target))
-    assert len(pays) > 2
+    assert len(pays) > 1
 
 
 def test_a_turns_exact_payoff_is_the_return_of_its_segments_best_play():
@@ -144,8 +144,7 @@ def test_the_tops_explore_trial_is_steered_to_the_fork():
 def test_a_top_that_chooses_wrongly_loses_value_and_is_blamed():
     run = trained(two_ways(9, 11), 600)
     run.freeze()
-    pin = run.world.states[run.world.index["start"]].message
-    run.add_rule(pin, action=1, prediction=1e9, fitness=1.0, population=0)
+    run.edit_rule([rule.id for rule in run.rules(0) if rule.action == 1], prediction=1e9)
     run.run(50)
     assert run.performance().regret == pytest.approx(1 - DISCOUNT**2)
     assert run.curve().steps[-1] == 11

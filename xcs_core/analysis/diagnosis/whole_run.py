@@ -120,7 +120,7 @@ def diagnose_run(run: Assessment, summaries: Sequence[HealthSummary]) -> Diagnos
 
 def _of_managers(forks: int) -> str:
     if not forks:
-        return " Its map has no rival route, so its managers change no move and are not judged."
+        return " It has no fork to choose at, so its managers change no move and are not judged."
     return f" Its top chooses the route at {counted(forks, 'fork')}; any other managers change no move."
 
 

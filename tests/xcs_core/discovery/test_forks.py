@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tests.worlds.random_worlds import outcomes, random_world
 from tests.xcs_core.discovery.drawn import line, two_ways, with_lobby
-from worlds import InputError
+from worlds import Edge, InputError
 from xcs_core import Run
 from xcs_core.rule_files import parse_populations, rules_csv
 
@@ -191,12 +191,12 @@ def test_no_choice_of_turns_can_go_round_for_ever():
     assert turns > 50
 
 
-def test_the_other_side_of_a_wall_is_a_rival_and_the_other_side_of_a_room_is_none():
+def test_the_forks_of_four_rooms_are_in_the_far_room():
     run = trained("four-rooms", 300)
     states = run.world.states
     forks = [tuple(map(int, states[at].id.split(","))) for at in run.hierarchy.territory.forks]
     assert forks
-    assert all(x <= 6 and y <= 6 for x, y in forks)  # only the far room has two good ways out
+    assert all(x <= 6 and y <= 6 for x, y in forks)  # it alone has two good ways out
 
 
 @pytest.mark.parametrize("agent", ["segmented", "feudal"])
@@ -207,6 +207,14 @@ def test_segments_with_turns_can_be_given_to_either_agent(world, agent):
     given = Run(replace(world, segments=run.segments), agent=agent)
     given.run(5)
     assert given.summary()["segments_from"] == "the world"
+
+
+def test_the_next_lane_of_one_road_is_no_rival():
+    apart = two_ways(12, 12)
+    crossings = tuple(Edge(f"b{at}", f"a{at}", (2,)) for at in range(1, 12))
+    lanes = replace(apart, actions=3, edges=apart.edges + crossings)
+    runs = [trained(world, 0, segments="suggested") for world in (apart, lanes)]
+    assert [len(run.hierarchy.territory.forks) for run in runs] == [1, 0]
 
 
 def test_a_run_with_forks_is_the_same_however_it_is_sliced_or_saved():

@@ -15,10 +15,13 @@ PROBLEMS = (
     ("parity:5,noise=25", 100_000, 600_000, SEEDS),
     ("carry:12", 100_000, 600_000, SEEDS),
     ("majority:11", 100_000, 600_000, SEEDS),
-    # The search was tuned on none of these, though on the last two with other numbers of random bits.
+    # The search was tuned on these two with other numbers of random bits,
+    ("count-ones:9,noise=91", 100_000, None, SEEDS),
+    ("carry:12,noise=48", 100_000, None, SEEDS),
+    # and on none of these.
     ("parity:7,noise=23", 100_000, None, SEEDS[:3]),
-    ("count-ones:9,noise=91", 100_000, None, SEEDS[:3]),
-    ("carry:12,noise=48", 100_000, None, SEEDS[:3]),
+    ("majority:10,noise=50", 100_000, None, SEEDS[:3]),
+    ("carry:14,noise=26", 100_000, None, SEEDS[:3]),
 )
 
 

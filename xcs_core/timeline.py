@@ -97,7 +97,8 @@ class Timeline(TakesTurns):
         self._catch_up()
         while deadline.is_ahead_of(self.run.engine.clock):
             with uninterrupted():
-                hit = self.run.run_until(deadline.no_later_than(self._next_edit, self._gap / 2), breakpoints)
+                stint = min(max(self._gap - self._since_checkpoint, self._gap / 8), self._gap / 2)
+                hit = self.run.run_until(deadline.no_later_than(self._next_edit, stint), breakpoints)
                 self._after_moving()
             if hit or deadline.is_out_of_time:
                 break
@@ -312,9 +313,14 @@ class Timeline(TakesTurns):
 
     def _after_moving(self) -> None:
         self._make_due_edits()
-        latest = self._moments[bisect_right(self._moments, (self.run.time, NEVER), key=_order) - 1]
-        if self.run.seconds - latest.checkpoint.attributes["seconds"] >= self._gap:
+        if self._since_checkpoint >= self._gap:
             self._keep_checkpoint()
+
+    @property
+    def _since_checkpoint(self) -> float:
+        """Seconds of learning."""
+        latest = self._moments[bisect_right(self._moments, (self.run.time, NEVER), key=_order) - 1]
+        return self.run.seconds - float(latest.checkpoint.attributes["seconds"])
 
     def _keep_checkpoint(self) -> None:
         run, spare = self.run, None

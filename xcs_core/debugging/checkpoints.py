@@ -28,7 +28,7 @@ class PackedCopy:
             blocks = np.concatenate([*pieces, padding]).reshape(-1, _BLOCK)
             used = np.asarray(blocks.view(np.uint64).any(axis=1))
             kept: NDArray[np.uint8] = np.ndarray((np.count_nonzero(used), _BLOCK), np.uint8, room, filled)
-            filled += blocks.compress(used, axis=0, out=kept).nbytes
+            filled += blocks.take(np.flatnonzero(used), 0, kept, "clip").nbytes  # "raise" would buffer
             self._batches.append((used, kept))
 
     def __len__(self) -> int:

@@ -35,6 +35,7 @@ _OPTIONS = {
     "no_rewrites": True,
 }
 _WORD = ir.IntType(64)
+_signatures: dict[Any, Any] = {}  # by function and types of arguments
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
@@ -65,6 +66,24 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         return whole
 
 
+class _Typing:
+    """Numba's typing context, but it remembers. Numba tries every template again for each sum and index."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
+        if kws or isinstance(function, types.Dispatcher):
+            return self._context.resolve_function_type(function, args, kws)
+        key = function, tuple(args)
+        if _signatures.get(key) is None:
+            _signatures[key] = self._context.resolve_function_type(function, args, kws)
+        return _signatures[key]
+
+
 class _Compiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         (pipeline,) = super().define_pipelines()
@@ -75,7 +94,7 @@ class _Compiler(Compiler):  # type: ignore[misc]
         return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
-        self.state.flags.no_compile = True
+        self.state.flags.no_compile, self.state.typingctx = True, _Typing(self.state.typingctx)
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
 

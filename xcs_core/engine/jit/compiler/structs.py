@@ -69,7 +69,7 @@ def _get(context: Any, builder: Any, kind: Any, struct: Any, name: str) -> Any:
         return load(context.get_value_type(field_type))
     view = context.make_array(field_type)(context, builder)
     shape = [load(_WORD, 1 + axis) for axis in range(field_type.ndim)]
-    strides = [_WORD(context.get_abi_sizeof(context.get_data_type(field_type.dtype)))]
+    strides = [_WORD(field.dtype.itemsize)]
     for length in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], length))
     populate_array(view, load(view.data.type), shape, strides, itemsize=strides[-1], meminfo=None)

@@ -45,7 +45,7 @@ def blocked_chances(world: World) -> Iterator[Flaw]:
     yield from about(world, "warning", text, states)
 
 
-def require_segments(world: World, in_order: bool = False) -> None:
+def require_segments(world: World, in_order: bool = False) -> Handover:
     """Refuse segments that cannot work. `in_order` is for SH-XCS, which takes them as they are listed."""
     handover = Handover(world)
     for problems in (
@@ -55,6 +55,7 @@ def require_segments(world: World, in_order: bool = False) -> None:
     ):
         for problem in problems:
             raise InputError(problem.text)
+    return handover
 
 
 def _misplaced(handover: Handover) -> Iterator[Flaw]:

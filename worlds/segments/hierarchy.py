@@ -154,8 +154,7 @@ def _handover(world: World, in_order: bool) -> Handover:
     require_runnable(world)
     if not world.segments:
         raise InputError("The world has no segments of its own. Draw some, or set segments to discovered.")
-    require_segments(world, in_order)
-    return Handover(world)
+    return require_segments(world, in_order)
 
 
 def _member(task: Task, level: int, entries: Iterable[int]) -> MemberPlan:

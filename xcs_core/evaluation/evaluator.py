@@ -3,6 +3,9 @@
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from worlds.segments.hierarchy import Hierarchy
 from xcs_core.engine.agent.state import Agent
 from xcs_core.evaluation.effort import Effort
@@ -38,10 +41,18 @@ class Evaluator:
         now = self._last or self.performance()  # any reading will do, and another may take seconds
         if not isinstance(now.policy, CallPolicy):
             return None
-        best = (member.policy_errors.optimal for member in self._agent.members)
-        moves = (optimal | ~optimal.any(axis=1, keepdims=True) for optimal in best)
-        shares = [each / each.sum(axis=1, keepdims=True) for each in moves]
+        best = [member.policy_errors.optimal for member in self._agent.members]
+        keys = [
+            (optimal.shape, optimal.tobytes()) for optimal in best
+        ]  # Most members of thousands are alike.
+        known = {key: _evenly(optimal) for key, optimal in dict(zip(keys, best, strict=True)).items()}
+        shares = [known[key] for key in keys]
         return replace(now, policy=replace(now.policy, shares=shares, sampled=False))
+
+
+def _evenly(optimal: NDArray[np.bool_]) -> NDArray[np.float64]:
+    moves = optimal | ~optimal.any(axis=1, keepdims=True)
+    return np.asarray(moves / moves.sum(axis=1, keepdims=True))
 
 
 class RegretLog:

@@ -62,8 +62,8 @@ class Watches(Struct):
 
 def _arrays(conditions: Patterns, actions: Ints, since: int) -> dict[str, NDArray[Any]]:
     return {
-        "fixed": conditions.fixed.view(np.int64),
-        "ones": conditions.ones.view(np.int64),
+        "fixed": conditions.fixed.astype(np.int64),
+        "ones": conditions.ones.astype(np.int64),
         "actions": actions,
         "since": np.full(len(actions), since),
         "samples": sparse_zeros((len(actions), SAMPLES), SAMPLE),

@@ -29,9 +29,6 @@ from xcs_core.editing.edits import MadeEdit, Past, Reconfigure
 from xcs_core.engine.agent.stepping import advance
 from xcs_core.engine.storing import grow_crowded
 from xcs_core.evaluation.evaluator import RegretLog
-from xcs_core.evaluation.regrets import (
-    next_round_trial,
-)
 from xcs_core.memory.problems import MemoryPlan
 from xcs_core.operators.functions import name_functions
 from xcs_core.operators.records import Operator, require_functions
@@ -182,11 +179,12 @@ class Run(EditableRun, ReviewedRun):
             )
             self._stopper.arm(breakpoints, self.populations)
             began, planned = clock.time, 1 if stops else self._pace.next_slice(deadline)
-            last_trial = min(deadline.single_trials, 2 * next_round_trial(clock.trials // 2))
+            pause_trial, pause_time = self._next_pause()
+            last_trial = min(deadline.single_trials, 2 * pause_trial)
             if self.discovery:
                 last_trial = min(last_trial, 2 * max(self.discovery.next_review, self.trials + 1))
             trial = self.trials
-            spent = self._advance(min(deadline.time, began + planned), last_trial)
+            spent = self._advance(min(deadline.time, began + planned, pause_time), last_trial)
             if self.after_slice:
                 self.after_slice(began, trial)
             self._measure_if_due()

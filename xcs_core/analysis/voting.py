@@ -25,7 +25,9 @@ def vote_in_sets(view: PopulationView, rows: Indices, cells: Indices, size: int)
     voters["action"] = cells
     scale = Scale(payoff_range=view.payoff_range, baseline=view.baseline)
     match_set = MatchSet.of(EngineSettings.of(view.parameters), scale, voters, len(voters), size)
-    match_set.set(slots=np.arange(len(voters), dtype=np.uint32), size=len(voters), judged=view.judged)
+    match_set.set(
+        slots=np.arange(len(voters), dtype=np.uint32), size=len(voters), judged=view.judged, has_averaged=True
+    )
     match_set.specificity[:] = np.bitwise_count(view.rules.conditions.fixed).sum(axis=1)[rows]
     match_set.averaging[:] = np.isin(voters["id"], view.averaging)
     count_votes(match_set)

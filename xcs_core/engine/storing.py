@@ -176,10 +176,10 @@ def _empty_arrays(
         "targets": np.zeros(slots + 2, TARGET_RECORD) if settings.average_chance else empty(TARGET_RECORD),
         "match_set": MatchSet.of(settings, scale, constant(rules), slots + LISTED_BEYOND, actions),
         "action_set": ActionSet.of(slots, words),
-        "occupied": np.zeros(padded, np.int64),
+        "occupied": line_aligned(padded, np.dtype(np.int64)),
         "accepts": accepts,
-        "matched": np.zeros(padded, np.int64),
-        "with_matches": np.zeros(blocks + LISTED_BEYOND, np.uint32),
+        "matched": line_aligned(padded, np.dtype(np.int64)),
+        "listed": np.zeros(max(blocks, rows) + LISTED_BEYOND, np.uint32),
         "chains": np.full(1 << slots.bit_length(), NO_SLOT, np.int32),
         "chains_in_use": 64,
         "next_in_chain": np.zeros(slots, np.int32),
@@ -245,6 +245,7 @@ def write_rules(
     if targets is not None and population.settings.average_chance:
         population.targets[slots] = targets
         population.match_set.averaging[slots] = targets["patience"] > 0
+        population.match_set.has_averaged = bool(population.match_set.averaging.any())
     index_rules(population)
 
 

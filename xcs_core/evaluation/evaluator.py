@@ -62,9 +62,14 @@ class RegretLog:
         self._solved = measurements
         self._waiting: tuple[tuple[int, int, Performance], ...] = ()
 
+    @property
+    def last_moment(self) -> tuple[int, int]:
+        """The trial and the time of the last measurement."""
+        trial, time, *_ = (self._waiting or self._solved or [(0, 0)])[-1]
+        return trial, time
+
     def measure_if_affordable(self, evaluator: Evaluator, trial: int, time: int) -> None:
-        last_trial, last_time, *_ = (self._waiting or self._solved or [(0, 0)])[-1]
-        if can_afford(last_trial, last_time, trial, time, evaluator.work):
+        if can_afford(*self.last_moment, trial, time, evaluator.work):
             self._waiting += ((trial, time, evaluator.performance()),)
             if evaluator.work > _MOST_WAITING_WORK:
                 self.measurements()

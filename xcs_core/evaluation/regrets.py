@@ -3,6 +3,8 @@
 The moments follow from the run's own counts, never from the time of day or from how it was sliced.
 """
 
+import math
+import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -44,11 +46,26 @@ def is_round_trial(trial: int) -> bool:
     return trial > 0 and next_round_trial(trial - 1) == trial
 
 
+def _least_learning(work: int) -> tuple[int, int]:
+    """Between two measurements: if the run is then much older, and if it is not."""
+    return max(EARLY_LEARNING_PER_WORK * (work - LEAST_WORK), 0), LEARNING_PER_WORK * max(work, LEAST_WORK)
+
+
 def can_afford(last_trial: int, last_time: int, trial: int, time: int, work: int) -> bool:
     """Whether the learning since the last measurement makes another one cheap beside it."""
-    if trial >= MUCH_LATER * last_trial:  # a young run changes quickly, and there are few such moments
-        return time - last_time > max(EARLY_LEARNING_PER_WORK * (work - LEAST_WORK), 0)
-    return time - last_time > LEARNING_PER_WORK * max(work, LEAST_WORK)
+    early, late = _least_learning(work)
+    # A young run changes quickly, and there are few moments at which it is much older.
+    return time - last_time > (early if trial >= MUCH_LATER * last_trial else late)
+
+
+def next_chance(last_trial: int, last_time: int, trial: int, time: int, work: int) -> tuple[int, int]:
+    """A trial and a time. No measurement can be afforded before the first of these to come."""
+    early, late = (last_time + each for each in _least_learning(work))
+    if time < early:
+        return sys.maxsize, early
+    if time < late:
+        return next_round_trial(max(trial, math.ceil(MUCH_LATER * last_trial) - 1)), late
+    return next_round_trial(trial), sys.maxsize
 
 
 @dataclass(frozen=True, eq=False)

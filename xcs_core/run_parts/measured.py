@@ -19,8 +19,11 @@ from xcs_core.evaluation.regrets import (
     Measurement,
     RegretCurve,
     is_round_trial,
+    next_chance,
+    next_round_trial,
 )
 from xcs_core.run_parts.base import RunBase
+from xcs_core.runtime.budget import NEVER
 from xcs_core.runtime.curves import Curve
 from xcs_core.runtime.population import Population
 from xcs_core.spec import HIERARCHIES, SEGMENTS_FROM, SegmentSource
@@ -148,6 +151,14 @@ class MeasuredRun(RunBase):
     def provenance(self) -> dict[str, str]:
         """The field that says where a hierarchy's segments came from."""
         return {"segments_from": SEGMENTS_FROM[self.segment_source]} if self.segment_source else {}
+
+    def _next_pause(self) -> tuple[int, int]:
+        """A trial and a time, at the first of which the run must stop to see if a measurement is due."""
+        clock, evaluator = self.engine.clock, self._evaluators.get(QUICK)
+        # A learnt memory is reviewed at round trials too.
+        if evaluator is None or evaluator.hierarchy is not self.hierarchy or len(self.engine.memory.record):
+            return next_round_trial(clock.trials // 2), NEVER
+        return next_chance(*self._regrets.last_moment, clock.trials // 2, clock.time, evaluator.work)
 
     def _measure_if_due(self) -> None:
         clock = self.engine.clock

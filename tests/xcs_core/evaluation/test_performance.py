@@ -208,3 +208,12 @@ def test_a_mean_of_plain_predictions_under_1e_300_is_shown_at_its_size():
     run = Run(world, population=Rules.of(rules, 3), induction=False)
     assert payoff_text(run.inspect().coverage.prediction[0, 0]) == "1e-303"
     assert payoff_text(run.step().predictions[0]) == "1e-303"
+
+
+@pytest.mark.parametrize("world", ["corridor:10", "multiplexer:20"])
+def test_a_long_call_passes_by_no_measurement(world):
+    whole, pieces = Run(world, "butz-wilson"), Run(world, "butz-wilson")
+    whole.run(4000)
+    for _ in range(400):
+        pieces.run(10)
+    assert whole.measurements == pieces.measurements and len(whole.measurements) >= 3

@@ -69,7 +69,7 @@ def offer_weight(population: ClassifierSet, slot: int, weight: int) -> None:
 
 @inlined
 def keep_weight(population: ClassifierSet, slot: int, weight: int) -> None:
-    if population.settings.average_chance and population.match_set.averaging[slot]:
+    if population.match_set.has_averaged and population.match_set.averaging[slot]:
         # Its mean took long to gather, so its last copy is all but safe.
         weight = 1 if population.rules[slot].numerosity == 1 else weight
     if is_pinned(population, slot) and population.rules[slot].numerosity == 1:
@@ -86,7 +86,7 @@ def _chain_of(population: ClassifierSet, slot: int) -> int:
 
 
 @inlined
-def is_like_draft(population: ClassifierSet, slot: int) -> bool:
+def _is_like_draft(population: ClassifierSet, slot: int) -> bool:
     draft, rules = population.draft, population.rules
     return same_condition(population, slot, draft) and bool(rules[slot].action == rules[draft].action)
 
@@ -95,7 +95,7 @@ def is_like_draft(population: ClassifierSet, slot: int) -> bool:
 def find_duplicate(population: ClassifierSet) -> int:
     """The slot of the rule with the draft's condition and action, or NO_SLOT."""
     slot = int(population.chains[_chain_of(population, population.draft)])
-    while slot != NO_SLOT and not is_like_draft(population, slot):
+    while slot != NO_SLOT and not _is_like_draft(population, slot):
         slot = population.next_in_chain[slot]
     return slot
 
@@ -202,7 +202,7 @@ def keep_draft_specific(population: ClassifierSet, message: Ints) -> None:
 
 
 @inlined
-def merge_draft(population: ClassifierSet, slot: int) -> None:
+def _merge_draft(population: ClassifierSet, slot: int) -> None:
     add_copies(population, slot, 1)
     report(population, EventKind.MERGED, slot, slot, 1)
 
@@ -214,7 +214,7 @@ def insert_draft(population: ClassifierSet, kind: EventKind) -> None:
         return
     slot = find_duplicate(population)
     if slot != NO_SLOT:
-        merge_draft(population, slot)
+        _merge_draft(population, slot)
         return
     block = 0
     while as_bits(load(population.occupied, block) != -1) == 0:
@@ -229,3 +229,12 @@ def insert_draft(population: ClassifierSet, kind: EventKind) -> None:
     copy_condition(population, population.draft, slot)
     index_rule(population, slot)
     report(population, kind, slot, slot, 1)
+
+
+@inlined
+def insert_or_merge(population: ClassifierSet, kind: EventKind, likely: int) -> None:
+    """The draft is often just like the rule in this slot, which spares a search."""
+    if _is_like_draft(population, likely) and len(population.bans) == 0:
+        _merge_draft(population, likely)
+    else:
+        insert_draft(population, kind)

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from xcs_core.engine.classifiers.scale import Scale, from_log, to_log
 from xcs_core.engine.jit.functions import compiled, entry_point, inlined
 from xcs_core.engine.jit.lanes import LANES, in_each_lane, in_lane, lane_numbers, prefetch, where
-from xcs_core.engine.jit.structs import Flags, Floats, Ints, Layout, Slots, Struct
+from xcs_core.engine.jit.structs import Flags, Floats, Ints, Layout, Slots, Struct, line_aligned
 from xcs_core.engine.settings import EngineSettings
 from xcs_core.rules import COLUMNS
 
 RuleTable: TypeAlias = Annotated[NDArray[np.void], Layout(COLUMNS)]
 RuleRow: TypeAlias = Any  # a row of a RuleTable, with the fields of `Classifier`
+CACHED_SLOTS = 4096  # a population no larger than this stays in the processor's cache
 _END_OF_CHAIN = -1
 _UNTRIED = -1  # the lowest standing
 _TRUSTED = 2**32  # a standing above any specificity
@@ -25,8 +26,9 @@ class MatchSet(Struct):
     scale: Scale
     judged: bool  # the rules' errors are their worst misses over the tallies, so accurate rules vote at once
     rules: RuleTable
-    specificity: Slots  # of each rule
+    specificity: Annotated[NDArray[np.uint16], Layout(np.uint16)]  # of each rule
     averaging: Flags  # whether each rule keeps the mean of a gamble
+    has_averaged: bool  # until some rule has, `averaging` need not be read
     slots: Slots  # [M]
     size: int
     actions: Ints  # of those rules, as of the last vote
@@ -46,11 +48,11 @@ class MatchSet(Struct):
             settings=settings,
             scale=scale,
             rules=rules,
-            specificity=np.zeros(len(rules), np.uint32),
+            specificity=np.zeros(len(rules), np.uint16),
             averaging=np.zeros(len(rules), np.bool_),
             standing=np.zeros(actions, np.int64),
             slots=np.zeros(voters, np.uint32),
-            actions=np.zeros(voters, np.int64),
+            actions=line_aligned(voters, np.dtype(np.int64)),
             following=np.zeros(voters, np.int64),
             predictions=np.zeros(actions),
             sums=np.zeros(actions),
@@ -61,6 +63,9 @@ class MatchSet(Struct):
 
 @compiled
 def vote(match_set: MatchSet) -> None:
+    if len(match_set.rules) > CACHED_SLOTS:
+        for slot in match_set.slots[: match_set.size]:
+            prefetch(match_set.rules, slot, 0)
     if not match_set.settings.plain_vote:
         _vote_by_action(match_set)
     elif len(match_set.predictions) <= LANES:
@@ -103,8 +108,6 @@ def count_votes(match_set: MatchSet) -> None:
 
 @compiled
 def _vote_by_action(match_set: MatchSet) -> None:
-    for slot in match_set.slots[: match_set.size]:
-        prefetch(match_set.rules, slot, 0)
     for action in range(len(match_set.first)):
         match_set.first[action], match_set.standing[action] = _END_OF_CHAIN, _UNTRIED
     _chain_voters(match_set)
@@ -131,7 +134,7 @@ def _standing(match_set: MatchSet, place: int) -> int:
     standing = where(tried, int(match_set.specificity[slot]), _UNTRIED)
     if match_set.judged:
         return int(where(tried & (rule.error < settings.error_threshold), _TRUSTED, standing))
-    if settings.average_chance and match_set.averaging[slot]:
+    if match_set.has_averaged and match_set.averaging[slot]:
         return _TRUSTED + 1
     if settings.trusted_error == 0:
         return int(experienced)

@@ -12,7 +12,17 @@ from xcs_core.engine.classifiers.scale import Scale
 from xcs_core.engine.experience.model import TalliedModel
 from xcs_core.engine.jit.bitwise import LISTED_BEYOND
 from xcs_core.engine.jit.functions import inlined
-from xcs_core.engine.jit.structs import Fixed, Floats, FloatTable, Ints, IntTable, Layout, Slots, Struct
+from xcs_core.engine.jit.structs import (
+    Fixed,
+    Floats,
+    FloatTable,
+    Ints,
+    IntTable,
+    Layout,
+    Slots,
+    Struct,
+    line_aligned,
+)
 from xcs_core.engine.rng import Rng
 from xcs_core.engine.settings import EngineSettings
 
@@ -98,8 +108,8 @@ class ActionSet(Struct):
         return cls(
             slots=np.zeros(slots + LISTED_BEYOND, np.uint32),
             message=np.zeros(words, np.int64),
-            fitness=np.zeros(slots),
-            weights=np.zeros(slots, np.int64),
+            fitness=line_aligned(slots, np.dtype(np.float64)),
+            weights=line_aligned(slots, np.dtype(np.int64)),
         )
 
 
@@ -175,7 +185,7 @@ class ClassifierSet(Struct):
     accepts: IntTable  # for each value of each four message bits, and each block: the rules that accept it
     row_starts: Ints  # in `accepts`, for the message
     matched: Ints  # for each block: the rules that match
-    with_matches: Slots  # the blocks that have any
+    listed: Slots  # the blocks that have any; or the rows of `accepts` that a new rule changes
     chains: _Links  # a hash table of slots, by condition and action
     chains_in_use: int  # a power of two that grows with the rules, so that the table stays in the cache
     next_in_chain: _Links

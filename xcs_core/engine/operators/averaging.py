@@ -15,6 +15,7 @@ from xcs_core.engine.classifiers.scale import log_error
 from xcs_core.engine.classifiers.state import ClassifierSet, TargetRecord
 from xcs_core.engine.codes import BY_SPECIFY, EventKind
 from xcs_core.engine.jit.functions import compiled, inlined
+from xcs_core.engine.jit.lanes import where
 from xcs_core.engine.jit.structs import Ints
 from xcs_core.engine.rng import scramble
 
@@ -57,12 +58,11 @@ def averaging_rule(population: ClassifierSet, next_best: float, target: float) -
     specific, scattered, proven = NO_SLOT, False, False
     for slot in action_set.slots[: action_set.size]:
         record = population.targets[slot]
-        if population.match_set.specificity[slot] == population.bits:
-            specific = int(slot)
-        if record.message != latest.message:
-            record.repeats = record.changes = record.returns = 0
-        elif record.outcome == latest.outcome and record.reward == latest.reward:
-            record.repeats += 1
+        specific = where(population.match_set.specificity[slot] == population.bits, int(slot), specific)
+        is_here = record.message == latest.message
+        if not (is_here & ((record.outcome != latest.outcome) | (record.reward != latest.reward))):
+            record.repeats = (record.repeats + 1) * is_here
+            record.changes, record.returns = record.changes * is_here, record.returns * is_here
         else:
             if log_error(population.scale, record.reward + record.ahead, target) > settings.error_threshold:
                 scattered = True
@@ -135,6 +135,7 @@ def _appoint(population: ClassifierSet, slot: int, scattered: bool, proven: bool
     if record.patience == 0:
         record.window = 0.0
         return NO_SLOT
+    population.match_set.has_averaged = True
     if scattered:
         population.chance_trial = population.clock.trials + 1
     return slot

@@ -14,6 +14,7 @@ from xcs_core.engine.classifiers.membership import (
     NO_SLOT,
     drop_lost,
     insert_draft,
+    insert_or_merge,
     is_occupied,
     keep_draft_specific,
     start_draft,
@@ -23,7 +24,8 @@ from xcs_core.engine.classifiers.state import ClassifierSet, slots_in_use
 from xcs_core.engine.codes import BY_COVERING, BY_SPECIFY, EventKind, HitKind
 from xcs_core.engine.jit.bitwise import count_bits
 from xcs_core.engine.jit.functions import compiled, inlined
-from xcs_core.engine.jit.structs import Ints
+from xcs_core.engine.jit.lanes import where
+from xcs_core.engine.jit.structs import Ints, Slots
 from xcs_core.engine.operators.deletion import trim
 from xcs_core.engine.operators.register import best_with_same_move, lacks_a_move
 from xcs_core.engine.rng import below, happens, uniform
@@ -174,7 +176,16 @@ def specify(population: ClassifierSet) -> None:
     copy_condition(population, slot, population.draft)
     _fill_in(population, action_set.message, settings.specify_rate)
     if not same_condition(population, slot, population.draft):
-        insert_draft(population, EventKind.SPECIFIED)
+        insert_or_merge(population, EventKind.SPECIFIED, _most_specific(population, slots))
+
+
+@inlined
+def _most_specific(population: ClassifierSet, slots: Slots) -> int:
+    found, most = NO_SLOT, -1
+    for slot in slots:
+        symbols = int(population.match_set.specificity[slot])
+        found, most = where(symbols > most, int(slot), found), max(symbols, most)
+    return found
 
 
 @compiled

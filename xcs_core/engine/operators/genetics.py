@@ -7,10 +7,8 @@ from xcs_core.engine.classifiers.events import report
 from xcs_core.engine.classifiers.membership import (
     NO_SLOT,
     add_copies,
-    insert_draft,
-    is_like_draft,
+    insert_or_merge,
     keep_draft_specific,
-    merge_draft,
     start_draft,
 )
 from xcs_core.engine.classifiers.observer import ANY
@@ -216,7 +214,5 @@ def _insert_child(population: ClassifierSet, mother: int, father: int) -> None:
     if subsumer != NO_SLOT:
         add_copies(population, subsumer, 1)
         report(population, EventKind.SUBSUMED, population.draft, subsumer, 1)
-    elif is_like_draft(population, mother) and len(population.bans) == 0:
-        merge_draft(population, mother)  # as many are, which spares a search
     else:
-        insert_draft(population, EventKind.BORN)
+        insert_or_merge(population, EventKind.BORN, mother)

@@ -6,7 +6,7 @@ from worlds.solving.tiny import TINY
 from xcs_core.engine.classifiers.conditions import prefetch_condition, words
 from xcs_core.engine.classifiers.events import note_set
 from xcs_core.engine.classifiers.membership import NO_SLOT, drop_lost
-from xcs_core.engine.classifiers.prediction import best_action
+from xcs_core.engine.classifiers.prediction import CACHED_SLOTS, best_action
 from xcs_core.engine.classifiers.scale import relative_error, track_baseline
 from xcs_core.engine.classifiers.state import ClassifierSet, explores
 from xcs_core.engine.codes import Role
@@ -31,7 +31,6 @@ from xcs_core.operators.kinds import ACTION_SELECTION
 
 NO_NEXT_STEP = math.nan
 BEST_ACTION = -2  # as a given action: the population's own greedy choice, even in an explore trial
-_CACHED_BLOCKS = 64  # a population no larger than this stays in the processor's cache
 
 
 @compiled
@@ -110,7 +109,7 @@ def _form_action_set(population: ClassifierSet, action: int, newest_matched: int
     action_set.waiting, action_set.size, action_set.numerosity = True, size, numerosity
     if has_lost:
         drop_lost(population, newest_matched)
-    if population.blocks > _CACHED_BLOCKS:
+    if 64 * population.blocks > CACHED_SLOTS:
         _prefetch_for_update(population)
     action_set.action, action_set.reward = action, 0.0
     prediction = match_set.predictions[action]
@@ -134,7 +133,8 @@ def _prefetch_for_update(population: ClassifierSet) -> None:
         for slot in slots:
             prefetch(population.targets, slot, 0)
             prefetch(population.targets, slot, 1)
-            prefetch(population.roulette.weights, slot, 0)
+    for slot in slots:
+        prefetch(population.roulette.weights, slot, 0)
 
 
 @compiled

@@ -144,7 +144,7 @@ def _within(action_set: ActionSet, first: int, numbers: Lanes) -> Lanes:
     return where(lane_numbers() < action_set.size - first, numbers, 0.0)
 
 
-@compiled
+@inlined
 def update(population: ClassifierSet, target: float, final: bool) -> bool:
     """Says whether any rule may now subsume.
 
@@ -166,7 +166,7 @@ def update(population: ClassifierSet, target: float, final: bool) -> bool:
     return share_fitness(population, add_lanes(accuracies))
 
 
-@inlined
+@compiled
 def _update_lanes(
     population: ClassifierSet, first: int, target: float, final: bool, set_fitness: float, own_rates: bool
 ) -> Lanes:
@@ -226,7 +226,7 @@ def share_fitness(population: ClassifierSet, set_accuracy: float) -> bool:
             action_set.weights, first, deletion_weight(population, rules, fitness, population.fitness_bound)
         )
     population.fitness_sum += add_lanes(gained)
-    if settings.own_deletion_vote | settings.average_chance | (len(population.pinned) > 0):
+    if settings.own_deletion_vote | population.match_set.has_averaged | (len(population.pinned) > 0):
         _keep_with_exceptions(population)
     else:
         for place in range(len(slots)):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from xcs_core.engine.classifiers.state import EpisodeTotals
 from xcs_core.engine.codes import MEASURES
 from xcs_core.engine.jit.functions import compiled, inlined
+from xcs_core.engine.jit.lanes import prefetch
 from xcs_core.engine.jit.structs import FloatTable, Layout, Struct, constant, sparse_zeros
 
 _ROW = np.dtype([(name, np.float64) for name in MEASURES])
@@ -78,6 +79,7 @@ def record(log: Log, totals: EpisodeTotals, macroclassifiers: int) -> None:
     row.error = totals.error_sum / max(totals.updates, 1)
     row.min_error, row.max_error = totals.min_error, totals.max_error
     log.trials += 1
+    prefetch(log.recent_rows, place, 2)  # The ring is too long to stay in the cache.
 
 
 @compiled

@@ -19,7 +19,7 @@ def load_engine() -> None:
 
 
 def fill_cache() -> None:
-    """Compile in a child process. In this one, the compiler would delay every key and keep 90 MB.
+    """Compile in a child process. In this one, the compiler would delay every key and keep 250 MB.
 
     If that fails, `warm_up` finds nothing in the cache and compiles as usual.
     """

@@ -110,7 +110,8 @@ def costs(*sides: tuple[Path, Job]) -> list[Cost]:
 
 
 def speed_up(folder: Path, job: Job, target: float) -> Figure:
-    # The release always averaged a child's estimates. With that set, both sides make the very same run.
+    # The release always averaged a child's estimates. With that set, both sides make the same run,
+    # but for rounding and the draws of a tournament.
     as_released = job._replace(changes={**(job.changes or {}), "child_averaging": "always"})
     theirs, ours = costs((folder, job), (_HERE, as_released if job.preset == "butz-wilson" else job))
     engine = theirs.engine / ours.engine

@@ -111,7 +111,7 @@ def test_a_roulette_of_any_size_draws_each_slot_by_its_weight(blocks):
     assert (np.abs(spins.wins - expected) <= 4.5 * np.sqrt(expected)).all()
 
 
-@pytest.mark.parametrize("world", ["multiplexer:37", "multiplexer:70"])
+@pytest.mark.parametrize("world", ["multiplexer:37", "multiplexer:70", "multiplexer:135"])
 def test_thousands_of_rules_that_come_and_go_are_matched_exactly(world):
     run = Run(world, "butz-wilson", population_size=6000, wildcard_probability=0.8)
     run.run(8000)

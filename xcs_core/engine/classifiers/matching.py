@@ -56,6 +56,8 @@ def match(population: ClassifierSet) -> None:
         matching = load_span(population.occupied, first)
         for nibble in range(len(starts)):
             matching = matching & load_span(accepts, starts[nibble] + first)
+            if nibble & 7 == 7 and as_bits(matching != 0) == 0:  # In a wide message, most need not be read.
+                break
         store(population.matched, first, matching)
         if not are_few:
             blocks = list_bits(population.listed, blocks, first, as_bits(matching != 0), SPAN)

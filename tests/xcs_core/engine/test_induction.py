@@ -1,6 +1,7 @@
 """Covering, the GA, subsumption and deletion, held against the chances that define them."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -80,6 +81,18 @@ def test_a_tournament_is_among_microclassifiers(one_step):
     rules = [("01##", 0, 1000, 0, 0.2, 2, OLD), ("0110", 0, 1000, 0, 0.5, 50, OLD)]
     run = one_step(rules, selection="tournament", **CLONING)
     assert shares(events(run, EventKind.PARENT, 500))["01##"] == approx(1 - 0.6**2, abs=0.04)
+
+
+def test_a_tournament_of_many_goes_to_the_fittest_that_takes_part_and_to_the_first_of_equals(one_step):
+    conditions = ["".join(symbols) for symbols in product("0#", "1#", "1#", "0#")][:13]
+    fitnesses = [0.1, 0.5, 0.2, 0.2, 0.3, 0.1, 0.1, 0.4, 0.2, 0.5, 0.9, 0.1, 0.5]
+    rules = [(text, 0, 1000, 0, fitness, 1, OLD) for text, fitness in zip(conditions, fitnesses, strict=True)]
+    run = one_step(rules, selection="tournament", tournament_size=0.15, **CLONING)
+    won = shares(events(run, EventKind.PARENT))
+    ranked = sorted(conditions, key=lambda text: -fitnesses[conditions.index(text)])
+    assert won == approx(
+        {text: 0.15 * 0.85**rank / (1 - 0.85**13) for rank, text in enumerate(ranked)}, abs=0.02
+    )
 
 
 def test_a_child_that_is_already_there_is_merged_and_no_rule_subsumes_itself(one_step):

@@ -135,10 +135,13 @@ class WorldView(Lines, can_focus=True):
         while bounds != picture.bounds:
             bounds = picture.bounds
             self._frame()
-            lines: list[Line] = [[] for _ in range(self._room.height)]
-            for window, at in self.camera.windows():
-                picture.draw(canvas := Canvas(window), highlights, palette(self.app))
-                lines[at.y : at.y + window.height] = ([Segment(" " * at.x), *line] for line in canvas.lines())
+            if isinstance(picture, GraphPicture):
+                for window, _ in self.camera.windows():
+                    picture.placement.edges_in(window)
+        lines: list[Line] = [[] for _ in range(self._room.height)]
+        for window, at in self.camera.windows():
+            picture.draw(canvas := Canvas(window), highlights, palette(self.app))
+            lines[at.y : at.y + window.height] = ([Segment(" " * at.x), *line] for line in canvas.lines())
         self.to_reveal = None
         if isinstance(picture, MazePicture) and picture.has_margin:
             table = self.legend.moves()[: len(lines)]

@@ -22,6 +22,11 @@ HEADINGS = COMPASS | {"left": (-1, 0), "down": (0, 1), "right": (1, 0), "up": (0
 _Move = tuple[int, Cell, float, float]  # an action, its shift, its reward and its chance
 
 
+def _chance(edge: Edge) -> float:
+    """Rounding is slow, and nearly every edge in sight is sure."""
+    return 1.0 if edge.probability == 1 else round(edge.probability, 6)
+
+
 class MazePicture:
     pitch = overlap = 0
 
@@ -69,21 +74,20 @@ class MazePicture:
         return dx, dy
 
     def _moves_of(self, edge: Edge) -> list[_Move]:
-        return [
-            (action, self._shift(edge), edge.reward, round(edge.probability, 6)) for action in edge.actions
-        ]
+        return [(action, self._shift(edge), edge.reward, _chance(edge)) for action in edge.actions]
 
     def _is_usual(self, cell: Cell, state: State) -> bool:
         """Whether its moves are those of most cells, but for walls, edges and a terminal's reward."""
         at, grid, (x, y) = self.layout.at, self.grid, cell
         if state.terminal:
             return state.id not in self.layout.leaving
-        own = {
-            (action, shift, None if at[self.layout.cell[edge.target]].terminal else reward, chance)
-            for edge in self.layout.leaving.get(state.id, ())
-            for action, shift, reward, chance in self._moves_of(edge)
-            if edge.target != state.id or reward not in self._rewards
-        }
+        own = set()
+        for edge in self.layout.leaving.get(state.id, ()):
+            if edge.target != state.id or edge.reward not in self._rewards:
+                shift, chance = self._shift(edge), _chance(edge)
+                paid = None if at[self.layout.cell[edge.target]].terminal else edge.reward
+                for action in edge.actions:
+                    own.add((action, shift, paid, chance))
         usual = set()
         for action, (dx, dy), reward, chance in self._usual_moves:
             target = at.get(

@@ -5,7 +5,6 @@ from functools import partial
 
 from benchmarks.figures import Figure, cpu_seconds
 from xcs_core import Run
-from xcs_core.studies.continuations import what_if_removed
 
 TRACED = (
     ("corridor:20", "barry", 10_000),
@@ -14,7 +13,7 @@ TRACED = (
 )
 
 
-def _ancestry() -> Iterator[Figure]:
+def measure() -> Iterator[Figure]:
     for world, preset, trials in TRACED:
         run = Run(world, preset)
         learning = cpu_seconds(partial(run.run, trials))
@@ -24,12 +23,3 @@ def _ancestry() -> Iterator[Figure]:
         yield Figure(
             f"The first family tree of {world}, beside the run's own time", first / learning, "×", "", note
         )
-
-
-def measure() -> Iterator[Figure]:
-    yield from _ancestry()
-    run = Run.load("example:collapsed")
-    rule = max(run.rules(), key=lambda each: each.numerosity)
-    yield Figure(
-        "Thirty continuations of 1,000 trials", cpu_seconds(partial(what_if_removed, run, rule.id)), "s"
-    )

@@ -14,6 +14,7 @@ from xcs_core.engine.jit.functions import entry_point
 from xcs_core.engine.jit.lanes import LANES, add_lanes, exp, load, log, store, where
 from xcs_core.engine.jit.structs import Floats, Ints, Slots, Struct
 from xcs_core.engine.rng import Rng
+from xcs_core.parameters import PRESETS
 
 
 class Operands(Struct):
@@ -125,3 +126,53 @@ def test_thousands_of_rules_that_come_and_go_are_matched_exactly(world):
         }
         newest = max(rule.id for rule in before)
         assert {number for number in step.match_set.column("id") if number <= newest} == matching
+
+
+class Cut(Struct):
+    numbers: Ints
+    start: int
+    stop: int
+    total: int
+
+
+@entry_point
+def add_up(cut: Cut) -> None:
+    for number in cut.numbers[cut.start : cut.stop]:
+        cut.total += number
+
+
+@pytest.mark.parametrize(("start", "stop"), [(0, 0), (0, 4), (1, 3), (4, 4), (2, 99)])
+def test_a_slice_holds_what_pythons_does(start, stop):
+    add_up(cut := Cut(numbers=np.array([1, 2, 4, 8]), start=start, stop=stop))
+    assert cut.total == sum([1, 2, 4, 8][start:stop])
+
+
+@pytest.mark.skipif(os.environ.get("NUMBA_BOUNDSCHECK") != "1", reason="only then are bounds checked")
+@pytest.mark.parametrize(("start", "stop"), [(-1, 4), (0, -1), (3, 2), (5, 99)])
+def test_bounds_checks_report_a_slice_that_only_python_allows(start, stop):
+    with pytest.raises(IndexError):
+        add_up(Cut(numbers=np.arange(4), start=start, stop=stop))
+
+
+def spoil_unused_lanes(population, number):
+    match_set, action_set = population.match_set, population.action_set
+    action_set.fitness[:], action_set.weights[:], population.matched[:] = number, -1, -1
+    match_set.actions[:] = action_set.action
+    match_set.slots[:] = action_set.slots[action_set.size :] = 2**31
+    for name in ("prediction", "error", "fitness", "action_set_size", "accuracy"):
+        population.rules[name][population.rules["numerosity"] == 0] = number
+
+
+@pytest.mark.parametrize("agent", ["flat", "feudal"])
+@pytest.mark.parametrize("selection", ["roulette", "tournament"])
+@pytest.mark.parametrize("preset", PRESETS)
+def test_what_is_left_in_unused_lanes_and_slots_changes_nothing(preset, selection, agent):
+    settings = {"agent": agent, "selection": selection, "ga_threshold": 2, "population_size": 150}
+    run, undisturbed = (Run("corridor:10,noise=2,slip=0.1", preset, **settings) for _ in range(2))
+    for turn in range(300):
+        for member in run.engine.members:
+            spoil_unused_lanes(member.population, (np.nan, np.inf, 1e9)[turn % 3])
+        run.run(steps=7)
+    undisturbed.run(steps=run.time)
+    for ours, theirs in zip(run.populations, undisturbed.populations, strict=True):
+        assert list(ours.rules()) == list(theirs.rules())

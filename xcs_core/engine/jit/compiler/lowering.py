@@ -1,7 +1,7 @@
 """Plain instructions for the engine's indexes, slices and ranges.
 
-A negative index does not count from the end: it is out of bounds. Allowing for one, numba's own code
-spends a sixth of the engine's instructions.
+A negative index does not count from the end, in a slice either: it is out of bounds. Allowing for one,
+numba's own code spends a sixth of the engine's instructions.
 """
 
 from typing import Any
@@ -52,7 +52,9 @@ class _Lower(Lower):  # type: ignore[misc]
     def _slice(self, array: Any, index: Any) -> Any:
         """Its start must not lie beyond its stop, or beyond the array's end."""
         builder, view, bounds = self.builder, self._parts(array), self._parts(index)
-        stop = builder.select(builder.icmp_unsigned("<", bounds.stop, view.nitems), bounds.stop, view.nitems)
+        stop = builder.select(builder.icmp_signed("<", bounds.stop, view.nitems), bounds.stop, view.nitems)
+        if self.context.enable_boundscheck:
+            cgutils.do_boundscheck(self.context, builder, bounds.start, builder.add(stop, stop.type(1)))
         view.data, view.nitems = builder.gep(view.data, [bounds.start]), builder.sub(stop, bounds.start)
         view.shape = cgutils.pack_array(builder, [view.nitems])
         return view._getvalue()

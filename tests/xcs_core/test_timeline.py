@@ -114,6 +114,21 @@ def test_a_loaded_run_goes_back_past_its_save():
     assert state_of(timeline.run) == state_of(fresh(510))
 
 
+@pytest.mark.parametrize(
+    ("change", "is_same"),
+    [(lambda old: old * (1 + 1e-14), True), (lambda old: -old, False), (lambda old: old[::-1].copy(), False)],
+    ids=["rounded otherwise", "negated", "given to other rules"],
+)
+def test_a_replay_may_differ_from_a_loaded_run_only_by_rounding(change, is_same):
+    run = fresh(1000)
+    rules = run.engine.members[0].population.rules
+    held = rules["numerosity"].nonzero()[0][:-1]  # the last is the draft
+    rules["prediction"][held] = change(rules["prediction"][held])
+    timeline = Timeline(Run.from_json(run.to_json()))
+    timeline.back(500)
+    assert timeline.run.time == (500 if is_same else 1000)
+
+
 def test_a_step_of_a_forgotten_future_is_not_given_as_the_explanation():
     timeline = Timeline(Run("corridor:10"))
     timeline.advance(steps=999)

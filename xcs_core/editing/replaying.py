@@ -19,6 +19,7 @@ from xcs_core.spec import RunSpec
 
 SLICE = 0.05  # seconds of replay between two reports of progress
 _ESTIMATES = ("prediction", "error", "fitness", "action_set_size", "accuracy")
+_ROUNDING = 1e-11
 
 
 class Replayable(Protocol):
@@ -96,22 +97,29 @@ class Fingerprint:
     """Estimates may differ in their last digits, as they do between versions and platforms."""
 
     digest: bytes  # of all but the estimates
-    sums: list[float]  # of each kind of estimate
+    # For each kind of estimate: a sum in which each rule has a weight of its own, and the sum of their sizes.
+    sums: list[float]
+    sizes: list[float]
 
     def matches(self, other: "Fingerprint") -> bool:
-        return self.digest == other.digest and np.allclose(self.sums, other.sums, rtol=1e-11, atol=0)
+        return self.digest == other.digest and all(
+            abs(ours - theirs) <= _ROUNDING * size
+            for ours, theirs, size in zip(self.sums, other.sums, self.sizes, strict=True)
+        )
 
 
 def fingerprint(run: Replayable) -> Fingerprint:
     """Of the clock, the random numbers, the agent's place and every rule."""
-    agent, sums = run.engine, []
+    agent, sums, sizes = run.engine, [], []
     digest = blake2b(repr((agent.clock.time, agent.clock.trials, agent.rng.state, agent.state)).encode())
     for member in agent.members:
         rules = read_rules(member.population)
+        weights = 1 + np.cos(np.arange(len(rules))) / 2
         for name in _ESTIMATES:
+            sums.append((rules.table[name] * weights).sum())
             # An error that has died away is all rounding, so it is held against the payoff range.
-            sums.append(np.abs(rules.table[name]).sum() + (name == "error"))
+            sizes.append(np.abs(rules.table[name]).sum() + (name == "error"))
             rules.table[name] = 0
         for array in (rules.table, rules.conditions.fixed, rules.conditions.ones):
             digest.update(array.tobytes())
-    return Fingerprint(digest.digest(), sums)
+    return Fingerprint(digest.digest(), sums, sizes)

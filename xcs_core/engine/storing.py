@@ -38,7 +38,7 @@ _GROWTH = 3
 _NEVER_CROWDED = 2**62
 # These hold nothing once a population has decided or learnt, so those of one agent can share them.
 _SCRATCH: dict[type[Struct], set[str]] = {
-    ClassifierSet: {"row_starts", "matched", "with_matches"},
+    ClassifierSet: {"row_starts", "matched", "listed"},
     MatchSet: {"slots", "actions", "sums", "weights", "first", "following", "standing"},
     ActionSet: {"fitness", "weights"},
     DeletionRoulette: {"by_4096"},
@@ -60,6 +60,7 @@ def new_population(
     settings, scale = agent.settings, Scale(payoff_range=payoff_range)
     # With tallies or a user's own operators, one step can add any number of rules.
     grows = one_of_many and not (settings.keeps_tallies or len(settings.own.addresses))
+    unmutated = _unmutated(settings.mutation_rate, bits)
     population = ClassifierSet(
         settings=settings,
         rng=agent.rng,
@@ -78,7 +79,8 @@ def new_population(
         given_action=-1,
         message=np.zeros(words_for(bits), np.int64),
         row_starts=np.zeros(-(-bits // 4), np.int64),
-        unmutated=_unmutated(settings.mutation_rate, bits),
+        # All runs share that table, but under a rate that follows the error each GA writes it anew.
+        unmutated=unmutated.copy() if settings.peak_mutation_rate > 0 else unmutated,
         **_empty_arrays(settings, scale, bits, actions, size_limit, _room_for(0, actions, size_limit), grows),
     )
     population.match_set.judged = settings.replay > 0
@@ -200,12 +202,13 @@ def make_room(population: ClassifierSet, size_limit: int, least_slots: int) -> N
 
 def grow_crowded(agent: Agent) -> None:
     """Those that will soon be crowded grow too, since the search takes long among thousands."""
-    for member in agent.members:
-        if 8 * member.population.macroclassifiers > 7 * member.population.crowded_above:
-            _grow(member.population)
-        if 2 * member.log.trials > len(member.log.recent):
-            member.log.make_room()
-    agent.clock.crowded = False
+    with uninterrupted():  # a population is empty for a moment
+        for member in agent.members:
+            if 8 * member.population.macroclassifiers > 7 * member.population.crowded_above:
+                _grow(member.population)
+            if 2 * member.log.trials > len(member.log.recent):
+                member.log.make_room()
+        agent.clock.crowded = False
 
 
 def _grow(population: ClassifierSet) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from xcs_core import Run
-from xcs_core.engine import is_compiled, warm_up
+from xcs_core.engine import cache_folder, is_compiled, warm_up
 from xcs_core.engine.jit import caching, functions as jit
 from xcs_core.engine.jit.structs import Struct
 
@@ -127,3 +127,36 @@ def test_an_engine_for_another_processor_does_not_count_as_compiled(monkeypatch)
     assert is_compiled()
     monkeypatch.setattr("llvmlite.binding.get_host_cpu_name", lambda: "another")
     assert not is_compiled()
+
+
+def test_the_cache_is_named_by_the_sources_as_they_were_imported(monkeypatch):
+    """Or a notebook that outlives an upgrade would leave its old layouts in the new version's folder."""
+    folder = cache_folder()
+    monkeypatch.setattr("pathlib.Path.read_bytes", lambda path: b"edited since")
+    assert jit.cache_folder.__wrapped__() == folder
+
+
+def fussy(counter: Counter) -> None:
+    if counter.count == 1:
+        raise AssertionError  # which is what `assert` does, until pytest rewrites it
+    if counter.count == 2:
+        raise ValueError("two")
+
+
+def chatty(counter: Counter) -> None:
+    print("count", counter.count)
+
+
+def test_engine_code_can_raise_assert_and_print(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(jit, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(jit, "_entry_points", [])
+    for function in (jit.entry_point(fussy), jit.entry_point(fussy)):  # the second comes from the cache
+        function(Counter())
+        with pytest.raises(ValueError, match=r"^two$"):
+            function(Counter(count=2))
+        with pytest.raises(AssertionError):
+            function(Counter(count=1))
+    assert not function.was_compiled
+    jit.entry_point(chatty)(Counter(count=4))
+    assert capsys.readouterr().out == "count 4\n"
+    assert len(list(tmp_path.iterdir())) == 1  # code that prints needs numba, and is not kept

@@ -1,6 +1,7 @@
 """A hierarchy's populations get slots as they need them, and no run can tell."""
 
 import pickle
+import signal
 
 import pytest
 
@@ -75,3 +76,27 @@ def test_a_step_has_room_for_its_trace_after_growth():
     fresh = run.copy()
     fresh.step()
     assert len(fresh.engine.observer.notes) == notes
+
+
+def test_ctrl_c_while_a_population_grows_loses_nothing(monkeypatch):
+    run, undisturbed = (Run("corridor:15", agent="segmented", **BUSY) for _ in range(2))
+    make_room = storing.make_room
+
+    def interrupted(*given):
+        make_room(*given)
+        signal.raise_signal(signal.SIGINT)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(storing, "make_room", interrupted)
+        run.run(60)
+    for each in (run, undisturbed):
+        each.run(steps=3000 - each.time)
+    assert state(run) == state(undisturbed)
+
+
+def test_a_step_that_adds_too_many_rules_is_an_error_and_overwrites_nothing(monkeypatch):
+    monkeypatch.setattr(storing, "_most_in_a_step", lambda actions: 0)
+    run = Run("corridor:15", agent="segmented", **BUSY)
+    with pytest.raises(RuntimeError, match="more rules"):
+        run.run(60)
+    assert max(each.macroclassifiers for each in run.populations) == max(slots(run))

@@ -208,6 +208,11 @@ def _merge_draft(population: ClassifierSet, slot: int) -> None:
 
 
 @compiled
+def _refuse_overflow() -> None:
+    raise RuntimeError("A step added more rules than `storing` leaves room for.")
+
+
+@compiled
 def insert_draft(population: ClassifierSet, kind: EventKind) -> None:
     """Add the draft in the lowest free slot or, if the rule is already there, add a copy to that."""
     if len(population.bans) > 0 and is_draft_banned(population):
@@ -221,6 +226,8 @@ def insert_draft(population: ClassifierSet, kind: EventKind) -> None:
         block += LANES
     block += lowest_bit(as_bits(load(population.occupied, block) != -1))
     slot = 64 * block + lowest_bit(~population.occupied[block])
+    if slot >= population.draft:
+        _refuse_overflow()
     population.last_id += 1
     population.rules[slot] = population.rules[population.draft]
     population.rules[slot].id = population.last_id

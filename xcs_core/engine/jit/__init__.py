@@ -12,6 +12,9 @@ from platformdirs import user_cache_path
 _ENGINE = Path(__file__).parents[1]
 # Compiled code takes layouts and constants from these.
 _SHARED = ("parameters/table", "rules", "operators/kinds")
+_FILES = [*sorted(_ENGINE.rglob("*.py")), *(_ENGINE.parent / f"{name}.py" for name in _SHARED)]
+# They are read as they are imported. By the time of the first step, an edit or an upgrade may have come.
+_SOURCES = hashlib.sha256(b"".join(map(Path.read_bytes, _FILES))).hexdigest()
 
 
 @cache
@@ -30,9 +33,6 @@ def cache_folder() -> Path:
     numba = find_spec("numba")
     assert numba and numba.origin
     version = Path(numba.origin).with_name("_version.py").read_text()
-    tools = f"{sys.version} {version} {processor} {options}"
-    digest = hashlib.sha256(tools.encode())
-    for source in [*sorted(_ENGINE.rglob("*.py")), *(_ENGINE.parent / f"{name}.py" for name in _SHARED)]:
-        digest.update(source.read_bytes())
+    digest = hashlib.sha256(f"{_SOURCES} {sys.version} {version} {processor} {options}".encode())
     caches = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()
     return Path(caches, "xcs-workbench", f"engine-{digest.hexdigest()[:16]}")

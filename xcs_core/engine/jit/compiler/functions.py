@@ -6,6 +6,7 @@ above it. Here that is done once, for an entry point.
 
 import ctypes
 import gc
+from dis import get_instructions
 from importlib import import_module
 from typing import Any, get_type_hints
 
@@ -32,7 +33,6 @@ _OPTIONS = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
     "no_cpython_wrapper": True,
-    "no_rewrites": True,
 }
 _WORD = ir.IntType(64)
 _signatures: dict[Any, Any] = {}  # by function and types of arguments
@@ -101,7 +101,12 @@ class _Compiler(Compiler):  # type: ignore[misc]
 
 class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Any, inline: bool, owner: Any = None) -> None:
-        super().__init__(function, {}, {**_OPTIONS, "forceinline": inline}, pipeline_class=_Compiler)
+        # Numba's rewrites take long, and only `raise`, `assert` and `print` need them.
+        needs = (
+            each.opname == "RAISE_VARARGS" or each.argval == "print" for each in get_instructions(function)
+        )
+        options = {**_OPTIONS, "forceinline": inline, "no_rewrites": not any(needs)}
+        super().__init__(function, {}, options, pipeline_class=_Compiler)
         self._owner = owner
 
     def get_call_template(self, args: Any, kws: Any) -> Any:

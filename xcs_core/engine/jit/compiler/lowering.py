@@ -12,6 +12,8 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 
+_environments: list[Any] = []  # kept alive, since compiled code may hold their addresses
+
 
 def _unsigned(kind: Any) -> Any:
     if isinstance(kind, types.BaseTuple):
@@ -29,6 +31,13 @@ def _is_array(kind: Any) -> bool:
 
 
 class _Lower(Lower):  # type: ignore[misc]
+    def emit_environment_object(self) -> None:
+        """Numba's own loader would fill this in. Without it, a `print` in the engine hangs."""
+        _environments.append(self.env)
+        pointer = self.context.declare_env_global(self.module, self.context.get_env_name(self.fndesc))
+        pointer.linkage = "internal"
+        pointer.initializer = cgutils.intp_t(id(self.env)).inttoptr(pointer.value_type)
+
     def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         if _is_array(result) and result.ndim == 1 and signature.args == (result, types.slice2_type):
             return self._slice(array, index)

@@ -1,4 +1,4 @@
-"""Ancestry and continuations. Times are of the processor."""
+"""Ancestry. Times are of the processor."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -60,6 +60,10 @@ class Dynamics:
     def outcomes(self, state: int, action: int, slip: float) -> list[tuple[int, float, float]]:
         """Each different target and reward, with slip folded in: the target, the chance, the reward."""
         first, targets, probabilities, rewards = self._plain
+        pair = state * self.actions + action
+        row = first[pair]
+        if first[pair + 1] == row + 1 and not slip:  # Most moves are certain.
+            return [(targets[row], probabilities[row], rewards[row])]
         chances: dict[tuple[int, float], float] = {}
         for taken in range(self.actions) if slip else (action,):
             share, pair = (taken == action) * (1 - slip) + slip / self.actions, state * self.actions + taken

@@ -62,8 +62,8 @@ app.register_install_completion_command(help="Install tab completion for bash, z
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status. A command refuses bad input by raising InputError."""
     if arguments is None:
-        # Collecting garbage among numba's many objects would take a third of a short run.
-        gc.set_threshold(10_000)
+        # A large world is millions of objects that last, and collecting would read them again and again.
+        gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or (arguments[0].startswith("--") and arguments[0].partition("=")[0] not in app):

@@ -160,3 +160,10 @@ def test_engine_code_can_raise_assert_and_print(tmp_path, monkeypatch, capsys):
     jit.entry_point(chatty)(Counter(count=4))
     assert capsys.readouterr().out == "count 4\n"
     assert len(list(tmp_path.iterdir())) == 1  # code that prints needs numba, and is not kept
+
+
+def test_with_numbas_compiler_turned_off_the_error_says_so(tmp_path):
+    settings = {"NUMBA_DISABLE_JIT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "tui", "run", "corridor:3"]
+    ended = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+    assert ended.returncode and "xcsw: NUMBA_DISABLE_JIT is set" in ended.stderr

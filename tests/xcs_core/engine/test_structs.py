@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from xcs_core.engine.jit import structs
 from xcs_core.engine.jit.structs import Fixed, Ints, Struct
 from xcs_core.engine.settings import EngineSettings
 from xcs_core.parameters import configure
@@ -37,3 +38,9 @@ def test_a_setting_that_is_no_parameter_is_refused():
 
     with pytest.raises(AttributeError, match="mutaton_rate"):
         Misspelt.of(configure())
+
+
+def test_an_arrays_address_is_numpys_own():
+    table = np.zeros((4, 3), [("a", np.int64), ("b", np.float32)])
+    for each in (table, table[2:], table["b"], np.zeros(0), structs.line_aligned(5, table.dtype)):
+        assert structs.address(each) == each.ctypes.data

@@ -9,6 +9,7 @@ import array
 import math
 import mmap
 from collections.abc import Iterable
+from ctypes import c_ssize_t
 from dataclasses import dataclass
 from functools import cache, cached_property
 from struct import Struct as Packer
@@ -54,6 +55,11 @@ _FLOAT = Packer("d")
 _assign = object.__setattr__  # past a struct's own guard
 
 
+def address(values: NDArray[Any]) -> int:
+    """Of its first item, as C's `PyArray_DATA` reads it. `ctypes.data` takes many times as long."""
+    return c_ssize_t.from_address(id(values) + object.__basicsize__).value
+
+
 def constant(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
     """An array that checkpoints do not copy: it never changes, or another field owns its memory."""
     view = np.ascontiguousarray(values, dtype).view()
@@ -79,7 +85,7 @@ def sparse_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 def line_aligned(length: int, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Zeros that begin on a cache line."""
     memory = sparse_zeros((length * dtype.itemsize + 64,), np.uint8)
-    return np.ndarray(length, dtype, memory, -memory.ctypes.data % 64)
+    return np.ndarray(length, dtype, memory, -address(memory) % 64)
 
 
 class StructField:
@@ -233,7 +239,7 @@ class Struct:
             if layout := field.layout:
                 if value.dtype != field.dtype or value.ndim != layout.ndim or not value.flags.c_contiguous:
                     raise TypeError(f"{type(self).__name__}.{name} must be an {field}.")
-                words[field.offset] = value.ctypes.data
+                words[field.offset] = address(value)
                 words[field.offset + 1] = len(value)
                 if layout.ndim == 2:
                     words[field.offset + 2] = value.shape[1]

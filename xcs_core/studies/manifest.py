@@ -18,7 +18,7 @@ import msgspec
 from worlds.io.files import from_document
 from worlds.segments import suggest
 from xcs_core.parameters import Parameters
-from xcs_core.rules import Classifier, Rules
+from xcs_core.rules import ORIGINS, Classifier, Rules
 from xcs_core.spec import HIERARCHIES, InitialRules, RunSpec
 
 # Release 0.1.0 knew the papers' measures by these digests of their source.
@@ -27,6 +27,7 @@ _OLD_MEASURE_IDS = {
     "391858ede48d5dbd": "flat",
     "982032a891dc1dae": "hierarchical",
 }
+_ORIGIN = Classifier._fields.index("origin")
 
 
 class SavedPopulations(msgspec.Struct):
@@ -63,6 +64,10 @@ class SavedSetting(msgspec.Struct):
         return digest(msgspec.structs.replace(self, columns={}, stem=""))
 
 
+class _Outline(msgspec.Struct):
+    settings: list[dict[str, Any]] = []
+
+
 class Manifest(msgspec.Struct, kw_only=True):
     format: Literal["xcsw-sweep"] = "xcsw-sweep"
     version: Literal[1] = 1
@@ -78,7 +83,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     @staticmethod
     def decode(data: bytes) -> "Manifest":
         raw = msgspec.json.decode(data)
-        manifest = msgspec.json.decode(data, type=Manifest, strict=False)  # a large seed is a string
+        named = msgspec.json.encode(raw) if _name_origins(raw) else data
+        manifest = msgspec.json.decode(named, type=Manifest, strict=False)  # a large seed is a string
         for setting, written in zip(manifest.settings, raw["settings"], strict=True):
             # Release 0.1.0 wrote no stems. They were digests of the settings as it wrote them.
             setting.stem = setting.stem or digest(
@@ -107,11 +113,26 @@ class Manifest(msgspec.Struct, kw_only=True):
         return self.behaviour == 1 and setting.agent in HIERARCHIES and bare
 
 
+def _name_origins(document: Any) -> bool:
+    """Release 0.1.0 wrote the origins of given rules as numbers. Says whether there were any."""
+    names, found = list(ORIGINS), False
+    for setting in msgspec.convert(document, _Outline).settings:
+        rules = setting.get("population")
+        for rule in rules if isinstance(rules, list) else ():
+            if isinstance(rule, list) and len(rule) > _ORIGIN and rule[_ORIGIN] in range(len(names)):
+                rule[_ORIGIN], found = names[int(rule[_ORIGIN])], True
+    return found
+
+
 def _as_first_written(setting: SavedSetting, written: dict[str, Any]) -> dict[str, Any]:
     """With only the file's keys, but in our order and types: a tool such as jq may have changed those."""
     typed = msgspec.to_builtins(setting)
     parameters = {name: value for name, value in typed["parameters"].items() if name in written["parameters"]}
-    typed |= {"columns": {}, "population": written["population"], "parameters": parameters}
+    typed |= {"columns": {}, "parameters": parameters}
+    if isinstance(rules := setting.population, list):
+        typed["population"] = [
+            (*rule[:_ORIGIN], ORIGINS[rule.origin], *rule[_ORIGIN + 1 :]) for rule in rules
+        ]
     return {name: value for name, value in typed.items() if name in written}
 
 

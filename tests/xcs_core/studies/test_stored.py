@@ -7,6 +7,7 @@ Never write it again.
 import csv
 import importlib
 import json
+import re
 import shutil
 import warnings
 from dataclasses import replace
@@ -19,7 +20,7 @@ from tui.commands import main
 from worlds import load_world
 from worlds.support.errors import InputError
 from xcs_core import Run, engine
-from xcs_core.studies import ReplayWarning, Study, folder, grid, manifest, replay, sweep
+from xcs_core.studies import ReplayWarning, Setting, Study, folder, grid, manifest, replay, sweep
 from xcs_core.studies.papers import measures
 
 STUDY = Study(
@@ -61,6 +62,21 @@ def test_a_released_run_replays_as_it_was_stored(released, monkeypatch, behaviou
     with warnings.catch_warnings(action="error", category=ReplayWarning):
         assert [[replay(released, setting, seed).steps for seed in (0, 1)] for setting in (1, 2)] == stored
     assert json.loads((released / "sweep.json").read_text())["behaviour"] == 1
+
+
+@pytest.mark.parametrize("through_jq", [False, True])
+def test_a_released_sweep_of_given_rules_replays_and_goes_on(tmp_path, monkeypatch, through_jq):
+    """The release wrote their origins as numbers, and the names of the runs' files depend on those."""
+    monkeypatch.setattr(engine, "BEHAVIOUR", 1)
+    out = shutil.copytree(Path(__file__).parent / "fixtures/format-1-preloaded", tmp_path / "sweep")
+    if through_jq:
+        (out / "sweep.json").write_text(re.sub(r"\.0(?=,?\n)", "", (out / "sweep.json").read_text()))
+    before, read = contents(out), folder.Folder.read(out)
+    rules = read.manifest.spec(read.manifest.settings[0], 0).population
+    assert [rule.origin for rule in rules] == ["ga", "covering", "ga", "covering", "covering"]
+    assert replay(out, 1, 0).steps == read.outcome(1, 0).values["steps"] == 45
+    sweep(Study("preloaded", [Setting("corridor:3", trials=5, population=rules)], runs=2), out, jobs=1)
+    assert len(contents(out)) == 2 and before.items() < contents(out).items()
 
 
 def test_two_behaviours_are_never_mixed(released, monkeypatch):

@@ -24,7 +24,8 @@ def live_messages(problem: World) -> list[str]:
 def population_size(member: MemberPlan, parameters: Parameters, noise_bits: int = 0) -> int:
     """A built hierarchy's member is sized by its map, which knows of so many bits of noise."""
     if parameters.population_size:
-        return parameters.population_size
+        # A built manager may appear half way through a run, which must not then fail for want of room.
+        return max(parameters.population_size, len(member.options) if member.terms else 0)
     if member.terms:
         return _room_for(member.terms.niches, noise_bits, parameters)
     messages = live_messages(member.problem)

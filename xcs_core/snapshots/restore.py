@@ -95,7 +95,7 @@ def carry_over(earlier: RunState, later: RunState) -> None:
         rules, slots = _rules(part, member.population)
         kept = int(rules.column("numerosity").sum())
         given = later.populations[number].parameters.population_size
-        size = given or max(member.population.size_limit, kept)
+        size = member.population.size_limit if given else max(member.population.size_limit, kept)
         # Fully general rules are watched automatically, and the new world may have other such rules.
         automatic = earlier.engine.members[old].watches.fully_general
         general = set(member.watches.watched(member.population.bits))

@@ -346,3 +346,10 @@ def test_placing_the_agent_after_a_null_call_leaves_the_next_call_free():
         run.step()
     run.place_agent("0")
     assert not run.step().guided
+
+
+def test_a_manager_has_room_for_its_calls_however_small_the_populations_are():
+    run = trained("corridor:20,subgoals=0", 30, population_size=2)
+    assert run.populations[0].size == len(run.populations[0].plan.options) > 2
+    run.continued().run(5)
+    Run.from_json(run.to_json()).run(5)

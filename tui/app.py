@@ -93,7 +93,7 @@ class Workbench(TerminalApp[InputError | None]):
 
     def on_ready(self) -> None:
         if self.session.bus.notice and not is_compiled():  # asking loads LLVM, so the first frame comes first
-            self.session.bus.notice = "compiling once, for about 10 s…"
+            self.session.bus.notice = "compiling once, for 10 to 15 s…"
             self.session.bus.publish(Change.STATUS)
         self._first_frame.set()
         if self._warning:

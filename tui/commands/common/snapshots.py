@@ -29,7 +29,7 @@ def announce_compiling() -> None:
     from xcs_core.engine import is_compiled
 
     if not is_compiled():
-        note("Compiling the engine. This happens once, and takes about 10 s.")
+        note("Compiling the engine. This happens once, and takes 10 to 15 s.")
 
 
 def load_run(snapshot: str | Path) -> "Run":

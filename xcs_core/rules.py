@@ -52,7 +52,7 @@ class Classifier(NamedTuple):
         return f"{self.condition}→{self.action}"
 
 
-_ORIGIN = Classifier._fields.index("origin")
+ORIGIN_PLACE = Classifier._fields.index("origin")
 COLUMNS = np.dtype(
     [
         (name, np.float64 if kind is float else np.int64)
@@ -74,7 +74,7 @@ class Rules:
         try:
             texts = [rule.condition for rule in classifiers]
             rows = [
-                (*rule[1:_ORIGIN], ORIGINS.get(rule.origin, rule.origin), *rule[_ORIGIN + 1 :])
+                (*rule[1:ORIGIN_PLACE], ORIGINS.get(rule.origin, rule.origin), *rule[ORIGIN_PLACE + 1 :])
                 for rule in classifiers
             ]
             conditions, table = Patterns.parse(texts, bits, wildcard="#"), np.array(rows, COLUMNS)
@@ -108,7 +108,7 @@ class Rules:
         return next(iter(self.take(np.array([row]))))
 
     def __iter__(self) -> Iterator[Classifier]:
-        origins, at = list(Origin), _ORIGIN - 1
+        origins, at = list(Origin), ORIGIN_PLACE - 1
         for condition, row in zip(self.condition_texts, self.table.tolist(), strict=True):
             yield Classifier._make((condition, *row[:at], origins[row[at]], *row[at + 1 :]))
 

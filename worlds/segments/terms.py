@@ -15,6 +15,7 @@ from worlds.segments.design import Design
 
 INSIDE, EXIT, SUBGOAL = range(3)
 NOBODY = -1
+TOP = 0  # the member that chooses at forks, if there are any
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Territory:
 
     @cached_property
     def forks(self) -> NDArray[np.int64]:
-        """The states at which the top, which is then member 0, chooses a route."""
+        """The states at which the top chooses a route."""
         return np.flatnonzero(self.turners != NOBODY)
 
     @cached_property
@@ -62,4 +63,4 @@ class Territory:
     def movers(self, live: NDArray[np.bool_]) -> set[int]:
         """The members whose choices can change an exploit move in these states."""
         turners = self.turners[self.forks].tolist()
-        return {*self.holders[live].tolist(), *turners, *([0] if turners else [])}
+        return {*self.holders[live].tolist(), *turners, *([TOP] if turners else [])}

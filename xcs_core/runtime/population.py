@@ -7,9 +7,9 @@ import numpy as np
 
 from worlds.bits import Patterns
 from worlds.segments.hierarchy import MemberPlan
+from worlds.segments.terms import TOP
 from worlds.solving.payoffs import Solution
 from worlds.support.errors import InputError
-from xcs_core.engine.agent.built import TOP
 from xcs_core.engine.agent.measuring import LAST_PERIOD
 from xcs_core.engine.agent.state import Agent, Member
 from xcs_core.engine.recording.histories import SAMPLE

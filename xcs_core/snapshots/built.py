@@ -5,9 +5,8 @@ import numpy as np
 from worlds.bits import text_words, word_text
 from worlds.model import World
 from worlds.segments.design import LOG_ZERO
-from worlds.segments.terms import INSIDE
+from worlds.segments.terms import INSIDE, TOP
 from xcs_core.discovery.records import Discovery
-from xcs_core.engine.agent.built import TOP
 from xcs_core.engine.agent.state import NONE, Agent, Survey
 from xcs_core.engine.experience.tallies import NO_ROW
 from xcs_core.snapshots import format as saved

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from numpy.typing import NDArray
 
 from worlds.bits import Patterns, text_words
+from worlds.segments.terms import TOP
 from worlds.support.errors import InputError, InputWarning
 from xcs_core.discovery.reporting import lost_restraints
 from xcs_core.engine.agent.state import NONE, Agent, Member
@@ -254,7 +255,7 @@ def _restore_trial(agent: Agent, progress: saved.SavedProgress) -> None:
     _require(progress.max_steps > 0, "max_steps is 0")
     _require(all(number < len(agent.members) for number in stack), "the stack names an unknown population")
     # A top that chooses at forks may be over any other stack.
-    below = stack[1:] if agent.calls.forks and stack[:1] == [0] else stack
+    below = stack[1:] if agent.calls.forks and stack[:1] == [TOP] else stack
     called = all(lower in agent.members[upper].options[:, :1] for upper, lower in pairwise(below))
     if not below or not agent.built:
         starts_at_top = not below or below[0] == 0 or len(agent.stack) == 1

@@ -18,7 +18,7 @@ import msgspec
 from worlds.io.files import from_document
 from worlds.segments import suggest
 from xcs_core.parameters import Parameters
-from xcs_core.rules import ORIGINS, Classifier, Rules
+from xcs_core.rules import ORIGIN_PLACE, ORIGINS, Classifier, Rules
 from xcs_core.spec import HIERARCHIES, InitialRules, RunSpec
 
 # Release 0.1.0 knew the papers' measures by these digests of their source.
@@ -27,7 +27,6 @@ _OLD_MEASURE_IDS = {
     "391858ede48d5dbd": "flat",
     "982032a891dc1dae": "hierarchical",
 }
-_ORIGIN = Classifier._fields.index("origin")
 
 
 class SavedPopulations(msgspec.Struct):
@@ -119,8 +118,12 @@ def _name_origins(document: Any) -> bool:
     for setting in msgspec.convert(document, _Outline).settings:
         rules = setting.get("population")
         for rule in rules if isinstance(rules, list) else ():
-            if isinstance(rule, list) and len(rule) > _ORIGIN and rule[_ORIGIN] in range(len(names)):
-                rule[_ORIGIN], found = names[int(rule[_ORIGIN])], True
+            if (
+                isinstance(rule, list)
+                and len(rule) > ORIGIN_PLACE
+                and rule[ORIGIN_PLACE] in range(len(names))
+            ):
+                rule[ORIGIN_PLACE], found = names[int(rule[ORIGIN_PLACE])], True
     return found
 
 
@@ -131,7 +134,7 @@ def _as_first_written(setting: SavedSetting, written: dict[str, Any]) -> dict[st
     typed |= {"columns": {}, "parameters": parameters}
     if isinstance(rules := setting.population, list):
         typed["population"] = [
-            (*rule[:_ORIGIN], ORIGINS[rule.origin], *rule[_ORIGIN + 1 :]) for rule in rules
+            (*rule[:ORIGIN_PLACE], ORIGINS[rule.origin], *rule[ORIGIN_PLACE + 1 :]) for rule in rules
         ]
     return {name: value for name, value in typed.items() if name in written}
 

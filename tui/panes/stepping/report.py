@@ -20,6 +20,7 @@ from tui.session.views import RunView, StepView
 from tui.text import truncated
 from tui.theme import Palette
 from tui.widgets.lines import Line
+from worlds.segments.terms import TOP
 from worlds.solving import tiny
 from xcs_core.debugging.step import Event, EventKind, Update
 from xcs_core.discovery.records import WHY, Revision
@@ -150,7 +151,7 @@ class StepReport:
     def _call_note(self) -> list[Line]:
         """What a built hierarchy's call rules mean for this step."""
         step, territory = self.step, self.run.territory
-        under_top = territory and len(territory.forks) and step.stack[0].population == 0
+        under_top = territory and len(territory.forks) and step.stack[0].population == TOP
         if under_top and len(step.stack) == 1:
             fork = self.run.forks[self.run.world.states[step.state].id]
             paid = "The top will be paid for the share that the moves really keep."

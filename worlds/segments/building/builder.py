@@ -93,9 +93,9 @@ class Builder:
 
     def _top(self, turns: list[Turn], level: int) -> MemberPlan:
         """Its problem has one step: each choice pays the share of the fork's worth that it keeps."""
-        ids = {place: self._world.states[states[0]].id for place, states in self._states.items()}
+        known = self._world.states
         edges = tuple(
-            Edge(self._world.states[state].id, ids[end], (action,), self._reward * share)
+            Edge(known[state].id, known[self._states[end][0]].id, (action,), self._reward * share)
             for turn in turns
             for state in self._states[turn.fork]
             for action, (end, share) in enumerate(zip(turn.ends, (1.0, turn.share), strict=True))

@@ -3,7 +3,7 @@
 import math
 
 from worlds.segments.design import LOG_ZERO, ROUNDING
-from worlds.segments.terms import INSIDE, SUBGOAL
+from worlds.segments.terms import INSIDE, SUBGOAL, TOP
 from xcs_core.engine.agent.measuring import measure_episode
 from xcs_core.engine.agent.state import NONE, Agent, Member, state_index
 from xcs_core.engine.classifiers.prediction import best_action
@@ -15,7 +15,6 @@ from xcs_core.engine.operators.learning import BEST_ACTION, NO_NEXT_STEP, cut_of
 from xcs_core.engine.rng import below, random_bits
 
 NEVER_NOVEL = 10**9  # the tries that an end's row is given, so that no survey aims for it
-TOP = 0  # the member that chooses at forks, if there are any
 TOP_INTERVAL = 4  # one explore trial in so many is the top's
 _RECENT_TRIES = 4  # the weight of all the top's earlier pay for a choice, in any mean of it
 

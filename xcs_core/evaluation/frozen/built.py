@@ -8,37 +8,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worlds.segments.hierarchy import Hierarchy
-from worlds.segments.terms import INSIDE, NOBODY
-from xcs_core.engine.agent.built import TOP
+from worlds.segments.terms import INSIDE, NOBODY, TOP
 from xcs_core.engine.agent.state import Agent
-from xcs_core.evaluation.frozen.choices import GreedyChoices
+from xcs_core.evaluation.frozen.choices import Asked, GreedyChoices, JointChoices
 from xcs_core.evaluation.frozen.policies import NextMove, StatefulPolicy, TablePolicy
 
 CHOOSING = -1  # the inner state in which the top is to choose
 Shares = dict[int, list[float]]  # of the actions, by state
 
 
-class HeldChoices:
-    """As `GreedyChoices` of the world's live states, each put to the population that holds it."""
+class HeldChoices(JointChoices):
+    """Of the world's live states, each put to the population that holds it."""
 
     def __init__(self, agent: Agent, hierarchy: Hierarchy, budget: int) -> None:
-        world = hierarchy.world
-        live = np.flatnonzero(world.live)
+        live = np.flatnonzero(hierarchy.world.live)
         holders = agent.calls.holders[live]
         order = np.argsort(holders, kind="stable")
-        numbers, firsts = np.unique(holders[order], return_index=True)
-        self._places = np.argsort(order)
-        self._parts = [
-            GreedyChoices(
-                agent.members[number].population, world.messages.take(held), budget * len(held) // len(live)
-            )
-            for number, held in zip(numbers.tolist(), np.split(live[order], firsts[1:]), strict=True)
+        numbers, counts = np.unique(holders, return_counts=True)
+        asked = [
+            Asked(agent.members[number].population, count, budget * count // len(live))
+            for number, count in zip(numbers.tolist(), counts.tolist(), strict=True)
         ]
-        self.sampled = any(part.sampled for part in self._parts)
-        self.work = sum(part.work for part in self._parts)
+        super().__init__(hierarchy.world.messages.take(live[order]), asked)
+        self._places = np.argsort(order)
 
     def shares(self) -> NDArray[np.float64]:
-        return np.concatenate([part.shares() for part in self._parts])[self._places]
+        return super().shares()[self._places]
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,10 +22,10 @@ from xcs_core.support.interrupts import uninterrupted
 from xcs_core.support.turns import TakesTurns
 
 MEMORY = 96 * 2**20  # bytes of checkpoints and their earlier runs, unless the fewest take more
-FEWEST_CHECKPOINTS = 3
+FEWEST_CHECKPOINTS, MOST_CHECKPOINTS = 3, 40
 _LEAST_GAP = 0.015  # seconds of learning between checkpoints, and so of replay for a step back
-_GAP_PER_COPY = 20  # a large run is copied less often, so that copying takes about a twentieth of the time
-_COPYING_SPEED = 6e9  # bytes a second, into memory that has been used before
+_GAP_PER_COPY = 12  # a large run is copied less often, so that copying takes about a twelfth of the time
+_COPYING_SPEED, _SCANNING_SPEED = 7e9, 30e9  # bytes a second: of those that are kept, and of them all
 _LOOK_BACK = 500  # after a long replay a checkpoint is kept so many steps before, to make steps back quick
 _OTHER_RUN = (
     "Its seed and edits give another run. It was made by another version or on another kind of machine, "
@@ -323,26 +323,23 @@ class Timeline(TakesTurns):
         return self.run.seconds - float(latest.checkpoint.attributes["seconds"])
 
     def _keep_checkpoint(self) -> None:
-        run, spare = self.run, None
+        run = self.run
         with uninterrupted():
             self._moments = [each for each in self._moments if _order(each) != (run.time, len(run.edits))]
-            while len(self._moments) >= FEWEST_CHECKPOINTS and self._size > MEMORY:
-                spare = self._moments.pop(self._least_needed()).checkpoint
-                spare = spare if spare.is_recyclable else None  # Then it is freed before the next is made.
-            # Packing is slower, but the first is kept for good, and a hierarchy's arrays stay mostly zeros.
-            packs = not self._moments or run.engine.hierarchical
-            checkpoint = run.checkpoint(spare, pack_above=MEMORY / FEWEST_CHECKPOINTS if packs else NEVER)
-            insort(self._moments, _Moment(run.time, run.edits, run, checkpoint), key=_order)
-        self._gap = max(_LEAST_GAP, _GAP_PER_COPY * checkpoint.memory.size / _COPYING_SPEED)
+            while len(self._moments) >= FEWEST_CHECKPOINTS and not self._has_room:
+                del self._moments[self._least_needed()]
+            insort(self._moments, _Moment(run.time, run.edits, run, kept := run.checkpoint()), key=_order)
+        seconds = kept.size / _COPYING_SPEED + kept.memory.size / _SCANNING_SPEED
+        self._gap = max(_LEAST_GAP, _GAP_PER_COPY * seconds)
 
     @property
-    def _size(self) -> int:
-        """With one more checkpoint, and as if none were packed."""
+    def _has_room(self) -> bool:
+        """For one more checkpoint."""
         runs = {
             id(each.run): each.checkpoint.memory.size for each in self._moments if each.run is not self.run
         }
-        sizes = [each.checkpoint.memory.size for each in self._moments]
-        return sum(sizes) + sizes[-1] + sum(runs.values())
+        sizes = [each.checkpoint.size for each in self._moments]
+        return len(sizes) < MOST_CHECKPOINTS and sum(sizes) + sizes[-1] + sum(runs.values()) <= MEMORY
 
     def _least_needed(self) -> int:
         """The checkpoint that leaves the smallest gap for its distance, so that gaps grow with age."""

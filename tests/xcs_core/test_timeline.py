@@ -210,15 +210,21 @@ def test_a_run_too_large_to_hold_twice_is_brought_back_by_replay(monkeypatch):
 def test_a_packed_checkpoint_is_smaller_and_restores_every_byte(agent):
     run = Run("corridor:40", agent=agent)
     run.run(steps=3000)
-    whole, packed = run.checkpoint(), run.checkpoint(pack_above=0)
-    assert packed.size < whole.size / 4
+
+    def every_byte():
+        parts = (part for part in run.engine.parts() if part is not run.engine.observer)
+        return b"".join(array.tobytes() for part in parts for array in part.mutable_arrays().values())
+
+    whole, packed = every_byte(), run.checkpoint()
+    assert packed.size < len(whole) / 4
     run.run(steps=20_000)
     run.watch("1" * run.populations[0].problem.bits, 0)
+    run.checkpoint()
     run.restore(packed)
-    assert run.checkpoint(packed).contents.tobytes() == whole.contents.tobytes()
+    assert every_byte() == whole
 
 
-def test_going_back_in_a_hierarchy_whose_checkpoints_are_all_packed(monkeypatch):
+def test_going_back_in_a_hierarchy_with_room_for_the_fewest_checkpoints(monkeypatch):
     monkeypatch.setattr("xcs_core.timeline.MEMORY", 2**20)
     timeline = Timeline(Run("corridor:10", agent="segmented"))
     timeline.advance(steps=30_000)

@@ -1,54 +1,46 @@
 """A run's whole state, copied in memory."""
 
-import mmap
+from array import array
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from xcs_core.engine.agent.state import Agent
-from xcs_core.engine.jit.structs import StructMemory
+from xcs_core.engine.copying import Bytes, Copier
+from xcs_core.engine.jit.structs import Struct, StructMemory, address
 from xcs_core.engine.recording.logs import Log
 from xcs_core.engine.storing import make_room
 
-_BLOCK = 256  # bytes
-_BATCH = 128  # arrays that are packed together, so that the whole is never held unpacked
+
+class AgentMemory(StructMemory):
+    def __init__(self, agent: Agent, earlier: "AgentMemory | None") -> None:
+        """Few of a hierarchy's thousands of parts will have been given other arrays since an earlier one."""
+        super().__init__(part for part in agent.parts() if part is not agent.observer)
+        self._locate(vars(earlier).get("_spans", {}) if earlier else {})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_links": self._links, "size": self.size}  # The addresses will be others.
+
+    def _locate(self, known: dict[int, bytes]) -> None:
+        self._spans = {id(links): known.get(id(links)) or _spans_of(part) for part, links in self._links}
+        self._copier = Copier.of(*np.frombuffer(b"".join(self._spans.values()), np.int64).reshape(-1, 2).T)
+        self.size = self._copier.size
+
+    def packed(self) -> Bytes:
+        return self._copier.read()
+
+    def unpack(self, copy: Bytes) -> None:
+        self.relink()
+        if "_copier" not in vars(self):
+            self._locate({})
+        self._copier.write(copy)
 
 
-class PackedCopy:
-    """Without its blocks of zeros, which are most of a run that is young or has many populations."""
-
-    def __init__(self, memory: StructMemory) -> None:
-        # The system takes this memory back when it is freed, and gives only as much as is written.
-        room = mmap.mmap(-1, memory.size + _BLOCK * len(batches := _batches(memory)), access=mmap.ACCESS_COPY)
-        self._batches: list[tuple[NDArray[np.bool_], NDArray[np.uint8]]] = []
-        filled = 0
-        for pieces in batches:
-            padding = np.zeros(-sum(map(len, pieces)) % _BLOCK, np.uint8)
-            blocks = np.concatenate([*pieces, padding]).reshape(-1, _BLOCK)
-            used = np.asarray(blocks.view(np.uint64).any(axis=1))
-            kept: NDArray[np.uint8] = np.ndarray((np.count_nonzero(used), _BLOCK), np.uint8, room, filled)
-            filled += blocks.take(np.flatnonzero(used), 0, kept, "clip").nbytes  # "raise" would buffer
-            self._batches.append((used, kept))
-
-    def __len__(self) -> int:
-        return sum(used.nbytes + blocks.nbytes for used, blocks in self._batches)
-
-    def write_to(self, memory: StructMemory) -> None:
-        memory.relink()
-        for pieces, (used, kept) in zip(_batches(memory), self._batches, strict=True):
-            blocks, start = np.zeros((len(used), _BLOCK), np.uint8), 0
-            blocks[used] = kept
-            for piece in pieces:
-                source = blocks.ravel()[start : (start := start + len(piece))]
-                if len(piece) < mmap.PAGESIZE:
-                    piece[:] = source
-                else:  # A page that is never written takes no memory.
-                    np.copyto(piece, source, where=piece != source)
-
-
-def _batches(memory: StructMemory) -> list[list[NDArray[np.uint8]]]:
-    return [memory.pieces[first : first + _BATCH] for first in range(0, len(memory.pieces), _BATCH)]
+def _spans_of(part: Struct) -> bytes:
+    """The address and the length of each array that can change."""
+    spans = ((address(each), each.nbytes) for each in part.mutable_arrays().values() if each.size)
+    return array("q", chain.from_iterable(spans)).tobytes()
 
 
 class Checkpoint(NamedTuple):
@@ -57,27 +49,13 @@ class Checkpoint(NamedTuple):
     time: int
     single_trials: int
     agent: Agent
-    memory: StructMemory
-    contents: NDArray[np.uint8] | PackedCopy
+    memory: AgentMemory
+    contents: Bytes
     attributes: dict[str, Any]  # of the run
 
     @property
     def size(self) -> int:
         return len(self.contents)
-
-    @property
-    def is_recyclable(self) -> bool:
-        return not isinstance(self.contents, PackedCopy)
-
-    def write_back(self) -> None:
-        if isinstance(self.contents, PackedCopy):
-            self.contents.write_to(self.memory)
-        else:
-            self.memory.write(self.contents)
-
-
-def memory_of(agent: Agent) -> StructMemory:
-    return StructMemory(part for part in agent.parts() if part is not agent.observer)
 
 
 def copy_agent(agent: Agent, twin: Agent) -> None:

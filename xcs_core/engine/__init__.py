@@ -13,6 +13,7 @@ _ENTRY_MODULES = (
     "agent.stepping",
     "classifiers.prediction",
     "classifiers.probing",
+    "copying",
     "storing",
 )
 

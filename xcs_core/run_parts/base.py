@@ -1,16 +1,14 @@
 """What `Run` and `Learner` share: an agent in the engine, with its rules, curves, checkpoints and trace."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 from worlds.support.errors import InputError
 from worlds.support.text import joined
-from xcs_core.debugging.checkpoints import Checkpoint, PackedCopy, memory_of
+from xcs_core.debugging.checkpoints import AgentMemory, Checkpoint
 from xcs_core.debugging.pickling import reduce_whole
 from xcs_core.debugging.tracing import Tracer
 from xcs_core.engine import warm_up
 from xcs_core.engine.agent.state import Agent
-from xcs_core.engine.jit.structs import StructMemory
 from xcs_core.engine.storing import read_rules
 from xcs_core.parameters import configure
 from xcs_core.rules import Rules
@@ -30,7 +28,7 @@ LARGEST_SEED = 2**63 - 1
 
 class RunBase(TakesTurns):
     _CHECKPOINTED: tuple[str, ...] = ()  # attributes that go back with the engine's state
-    _memory: StructMemory | None = None
+    _memory: AgentMemory | None = None
 
     def __init__(self, preset: str, seed: int, changes: dict[str, object]) -> None:
         self.preset, self.seed = str(preset), whole_number("The seed", seed, high=LARGEST_SEED)
@@ -112,12 +110,10 @@ class RunBase(TakesTurns):
             means = {f"mean {name}": [curve.mean(name)] for name in ("steps", "reward", "error")}
             return html_table(repr(self)[1:-1], means) + self.rules()._repr_html_()
 
-    def checkpoint(self, recycling: Checkpoint | None = None, *, pack_above: float = math.inf) -> Checkpoint:
-        """It is quicker if it may overwrite an unwanted one. Above so many bytes it leaves out its zeros."""
+    def checkpoint(self) -> Checkpoint:
         if self._memory is None or not self._memory.is_current:
-            self._memory = memory_of(self.engine)
-        spare = recycling.contents if recycling and not isinstance(recycling.contents, PackedCopy) else None
-        contents = PackedCopy(self._memory) if self._memory.size > pack_above else self._memory.read(spare)
+            self._memory = AgentMemory(self.engine, self._memory)
+        contents = self._memory.packed()
         attributes = {name: getattr(self, name) for name in self._CHECKPOINTED}
         return Checkpoint(self.time, self.single_trials, self.engine, self._memory, contents, attributes)
 
@@ -126,7 +122,7 @@ class RunBase(TakesTurns):
         if of_type("The checkpoint", checkpoint, Checkpoint).agent is not self.engine:
             raise InputError("This checkpoint is of another run. Use `copy` or `save` to pass a run on.")
         with uninterrupted():
-            checkpoint.write_back()
+            checkpoint.memory.unpack(checkpoint.contents)
             self._memory = checkpoint.memory
             vars(self).update(checkpoint.attributes)
 

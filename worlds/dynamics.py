@@ -3,13 +3,14 @@
 from array import array
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import blake2b
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from worlds.support.graph import distances, reverse
+from worlds.support.graph import distances, from_edges, reverse
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +32,17 @@ class Dynamics:
     def deterministic(self) -> bool:
         return len(self.target) == len(self.first) - 1
 
-    def contents(self) -> bytes:
+    @cached_property
+    def digest(self) -> bytes:
         """The same for tables that are equal, as those of a hierarchy's members often are."""
         columns = (self.first, self.target, self.probability, self.reward, self.terminal, self.starts)
         sizes = np.array([self.actions, *map(len, columns)])
-        return b"".join(column.tobytes() for column in (sizes, *columns))
+        return blake2b(b"".join(column.tobytes() for column in (sizes, *columns))).digest()
+
+    @cached_property
+    def reward_bounds(self) -> tuple[float, float]:
+        """The lowest and the highest, with 0 between them."""
+        return float(self.reward.min(initial=0)), float(self.reward.max(initial=0))
 
     @cached_property
     def terminals(self) -> list[int]:
@@ -81,13 +88,13 @@ class Dynamics:
     def successors_by(self, chosen: NDArray[np.bool_]) -> list[list[int]]:
         """The same graph with only the chosen actions, which are a mask of states by actions."""
         rows = chosen.ravel()[self.pair]
-        targets = self.target[rows].tolist()
-        bounds = np.searchsorted(self.pair[rows], np.arange(len(self.terminal) + 1) * self.actions)
-        return [targets[begin:end] for begin, end in pairwise(bounds.tolist())]
+        return from_edges(self.pair[rows] // self.actions, self.target[rows], len(self.terminal))
 
     def steps_to_end(self, chosen: NDArray[np.bool_]) -> NDArray[np.float64]:
         """By state: the fewest moves to a terminal by the chosen actions; inf if there is no way."""
-        found = distances(reverse(self.successors_by(chosen)), self.terminals)
+        rows = chosen.ravel()[self.pair]
+        sources = from_edges(self.target[rows], self.pair[rows] // self.actions, len(self.terminal))
+        found = distances(sources, self.terminals)
         steps = np.full(len(self.terminal), np.inf)
         steps[list(found)] = list(found.values())
         return steps

@@ -11,7 +11,8 @@ from worlds.dynamics import Dynamics
 from worlds.support.graph import distances
 
 
-class State(Struct, frozen=True):
+# A large world has very many states and edges. None can be in a cycle, so the collector need not read them.
+class State(Struct, frozen=True, gc=False):
     id: str
     message: str  # over 0, 1 and ?, a bit that is random at every step
     start: bool = False
@@ -20,7 +21,7 @@ class State(Struct, frozen=True):
     position: tuple[int, int] | None = None  # a grid cell: x to the right, y downward
 
 
-class Edge(Struct, frozen=True):
+class Edge(Struct, frozen=True, gc=False):
     """Where some actions lead. An action with no edge stays in place."""
 
     source: str

@@ -10,6 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from worlds.model import Edge, State, World, binary
@@ -21,7 +22,7 @@ from worlds.support.graph import distances
 _ALONE = [(action,) for action in range(limits.ACTIONS)]  # an edge's actions, shared to save memory
 
 
-class Transition(NamedTuple):
+class Transition(Struct, frozen=True, gc=False):
     """One outcome of an action: a move in the world or, for a manager, a subordinate's whole run."""
 
     action: int
@@ -58,16 +59,18 @@ def moves_within(world: World, states: list[int]) -> Moves:
     first, pair, target = dynamics.first.data, dynamics.pair.data, dynamics.target.data
     chance, reward = dynamics.probability.data, dynamics.reward.data
 
-    def move(row: int, column: int) -> Transition:
-        if (state := target[row]) not in columns:
-            return Transition(pair[row] % actions, column, chance[row], 0.0)
-        earned = reward[row] - world.states[state].reward
-        return Transition(pair[row] % actions, columns[state], chance[row], earned)
-
-    return tuple(
-        tuple([move(row, column) for row in range(first[state * actions], first[(state + 1) * actions])])
-        for state, column in columns.items()
-    )
+    states_of = world.states
+    moves = []
+    for state, column in columns.items():
+        leaving = []
+        for row in range(first[state * actions], first[(state + 1) * actions]):
+            held = (end := target[row]) in columns
+            earned = reward[row] - states_of[end].reward if held else 0.0
+            leaving.append(
+                Transition(pair[row] % actions, columns[end] if held else column, chance[row], earned)
+            )
+        moves.append(tuple(leaving))
+    return tuple(moves)
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,13 +188,21 @@ class Task:
         )
 
     def _edges(self, states: tuple[State, ...], moves: Moves) -> tuple[Edge, ...]:
-        return tuple(
-            Edge(here.id, states[first + target].id, _ALONE[action], reward if self.paid else 0.0, chance)
+        ids, paid = [state.id for state in states], self.paid
+        edges = [
+            Edge(
+                ids[at],
+                ids[first + move.target],
+                _ALONE[move.action],
+                move.reward if paid else 0.0,
+                move.probability,
+            )
             for first in range(0, len(states), len(moves))
-            for here, leaving in zip(states[first : first + len(moves)], moves, strict=True)
-            if not here.terminal
-            for action, target, chance, reward, _ in leaving
-        )
+            for at, leaving in enumerate(moves, first)
+            if not states[at].terminal
+            for move in leaving
+        ]
+        return tuple(edges)
 
     def _situations(self, starts: Container[int]) -> tuple[State, ...]:
         numbered = enumerate(product(range(self.rows), self.states))

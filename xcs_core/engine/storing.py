@@ -1,6 +1,6 @@
 """Making a population's arrays, putting rules in, and copying them out."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -22,6 +22,7 @@ from xcs_core.engine.classifiers.state import (
     EpisodeTotals,
     Workspace,
 )
+from xcs_core.engine.cloning import S, clones, stacked
 from xcs_core.engine.experience.model import TalliedModel
 from xcs_core.engine.jit.bitwise import LISTED_BEYOND
 from xcs_core.engine.jit.functions import entry_point
@@ -87,30 +88,21 @@ def new_population(
     return population
 
 
-def population_like(model: ClassifierSet, number: int, payoff_range: float) -> ClassifierSet:
-    """Another of the same agent and sizes as an empty one that grows. It is quicker to make, and smaller."""
+def populations_like(model: ClassifierSet, count: int) -> list[ClassifierSet]:
+    """More of the same agent and sizes as an empty one that grows. They are quicker to make, and smaller."""
 
-    def own(part: Struct, shared: Container[str]) -> dict[str, NDArray[Any]]:
-        arrays = ((name, link) for name, link in vars(part).items() if isinstance(link, np.ndarray))
-        return {
-            name: each.copy()
-            for name, each in arrays
-            if name not in shared and each.flags.writeable and each.size
-        }
+    def like(part: S, **given: Any) -> list[S]:
+        return clones(part, count, _SCRATCH.get(type(part), ()), **given)
 
-    scale, rules = model.scale.replaced(payoff_range=payoff_range), line_aligned(len(model.rules), COLUMNS)
-    match_set, action_set, roulette = model.match_set, model.action_set, model.roulette
-    return model.replaced(
-        **own(model, {"rules", *_SCRATCH[ClassifierSet]}),
-        number=number,
-        scale=scale,
+    scales, rules = like(model.scale), stacked(model.rules, count)
+    return like(
+        model,
+        scale=scales,
         rules=rules,
-        totals=EpisodeTotals(),
-        match_set=match_set.replaced(
-            **own(match_set, _SCRATCH[MatchSet]), scale=scale, rules=constant(rules)
-        ),
-        action_set=action_set.replaced(**own(action_set, _SCRATCH[ActionSet])),
-        roulette=roulette.replaced(**own(roulette, _SCRATCH[DeletionRoulette])),
+        totals=like(model.totals),
+        match_set=like(model.match_set, scale=scales, rules=constant(rules)),
+        action_set=like(model.action_set),
+        roulette=like(model.roulette),
     )
 
 

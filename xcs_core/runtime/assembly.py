@@ -1,6 +1,7 @@
 """From a world and parameters to the engine's arrays."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
@@ -17,12 +18,13 @@ from worlds.support.errors import InputError
 from xcs_core.engine.agent.state import NONE, Agent, Member, PolicyErrors, WorldArrays
 from xcs_core.engine.classifiers.observer import Observer
 from xcs_core.engine.classifiers.state import ClassifierSet, Clock
-from xcs_core.engine.jit.structs import IntTable, constant, empty
+from xcs_core.engine.cloning import clones
+from xcs_core.engine.jit.structs import Ints, IntTable, constant, empty
 from xcs_core.engine.recording.histories import Watches
 from xcs_core.engine.recording.logs import Log
 from xcs_core.engine.rng import Rng, seeded_state
 from xcs_core.engine.settings import EngineSettings
-from xcs_core.engine.storing import new_population, population_like, read_rules, write_rules
+from xcs_core.engine.storing import new_population, populations_like, read_rules, write_rules
 from xcs_core.memory.problems import learnt_plan
 from xcs_core.memory.situations import LearntSituations
 from xcs_core.parameters import Parameters
@@ -116,47 +118,85 @@ def install(
     handover: Handover | None = None,
 ) -> list[Population]:
     """Give the agent the hierarchy's members, between trials. Earlier populations go on where they fit."""
-    territory, members, populations = hierarchy.territory, list[Member](), []
+    territory, plans, members, populations = hierarchy.territory, hierarchy.members, list[Member](), []
     sizes = sizing.population_sizes(hierarchy, parameters)
-    for plan, size in zip(hierarchy.members, sizes, strict=True):
-        _require_room(size, plan.problem.actions)
-    solutions = {(each.problem.dynamics.contents(), each.problem.slip): each.solution for each in earlier}
-    kept = {each.plan.key: (agent.members[each.id], each.problem) for each in earlier}
-    models: dict[tuple[int, int, int], ClassifierSet] = {}
-    for number, (plan, size) in enumerate(zip(hierarchy.members, sizes, strict=True)):
-        problem, (before, old_problem) = plan.problem, kept.get(plan.key, (None, None))
-        payoff_range = plan.terms.payoff_range if plan.terms else sizing.payoff_range(problem)
+    known = {(each.problem.dynamics.digest, each.problem.slip): each.solution for each in earlier}
+    by_key = {each.plan.key: each for each in earlier}
+    solutions, kept, shapes, posed = [], {}, {}, {}
+    for number, (plan, size) in enumerate(zip(plans, sizes, strict=True)):
+        problem, old = plan.problem, by_key.get(plan.key)
+        _require_room(size, problem.actions)
+        moves = problem.dynamics.digest, problem.slip
+        solutions.append(known.get(moves) or known.setdefault(moves, solve(problem, parameters.discount)))
         # A population's own tallies have room for the size that it was made with.
-        if before and agent.settings.keeps_tallies and size > before.population.size_limit:
-            before = None
-        if before:
-            population = _resized(before.population, number, size, payoff_range)
-        elif model := models.get(shape := (problem.bits, problem.actions, size)):
-            population = population_like(model, number, payoff_range)
+        if old and not (agent.settings.keeps_tallies and size > old.size):
+            kept[number] = agent.members[old.id]
         else:
-            population = new_population(
-                agent, number, problem.bits, problem.actions, size, payoff_range, one_of_many=len(sizes) > 1
-            )
-            if population.grows:
-                models[shape] = population
-        moves = problem.dynamics.contents(), problem.slip
-        solution = solutions[moves] = solutions.get(moves) or solve(problem, parameters.discount)
-        if before and old_problem == problem:
+            shapes[number] = problem.bits, problem.actions, size
+        if not (old and number in kept and old.problem == problem):
+            posed[number] = plan, solutions[-1]
+    new = dict(_new_populations(agent, shapes, one_of_many=len(plans) > 1))
+    records = dict(_new_records(posed, one_of_many=len(plans) > 1))
+    for number, (plan, size) in enumerate(zip(plans, sizes, strict=True)):
+        payoff_range = plan.terms.payoff_range if plan.terms else sizing.payoff_range(plan.problem)
+        before = kept.get(number)
+        population = _resized(before.population if before else new[number], number, size, payoff_range)
+        if before and number not in records:
             member = before
             member.set(options=_options(plan), terms=member_terms(plan.terms))
         else:
-            member = _member(hierarchy, population, solution, parameters, handover)
-            member.watches.since[:] = agent.exploit_log.trials
+            member = _member(hierarchy, population, parameters, handover, *records[number])
+            member.watches.since.fill(agent.exploit_log.trials)
             if before:
                 member.set(log=before.log)
-                member.watches.take_over(before.watches, problem.bits)
+                member.watches.take_over(before.watches, plan.problem.bits)
         members.append(member)
-        populations.append(Population(plan, solution, parameters, agent, member))
-    _set_members(agent, tuple(members), 1 + max(plan.level for plan in hierarchy.members))
+        populations.append(Population(plan, solutions[number], parameters, agent, member))
+    _set_members(agent, tuple(members), 1 + max(plan.level for plan in plans))
     agent.set(max_steps=sizing.max_steps(hierarchy, parameters), built=territory is not None)
     if territory:
         agent.set(calls=call_tables(territory, agent.max_steps))
     return populations
+
+
+def _alike(kinds: Iterable[tuple[int, Hashable]]) -> Iterable[list[int]]:
+    """The numbers of the members of each kind. A hierarchy of thousands may have only a few kinds."""
+    groups = defaultdict(list)
+    for number, kind in kinds:
+        groups[kind].append(number)
+    return groups.values()
+
+
+def _new_populations(
+    agent: Agent, shapes: dict[int, tuple[int, int, int]], one_of_many: bool
+) -> Iterator[tuple[int, ClassifierSet]]:
+    """A shape is the bits, the actions and the size. `_resized` gives each its number and payoff range."""
+    for waiting in _alike(shapes.items()):
+        while waiting:
+            model = new_population(agent, 0, *shapes[waiting[0]], 1.0, one_of_many=one_of_many)
+            yield waiting.pop(), model
+            if model.grows and waiting:
+                yield from zip(waiting, populations_like(model, len(waiting)), strict=True)
+                break
+
+
+def _new_records(
+    posed: dict[int, tuple[MemberPlan, Solution]], one_of_many: bool
+) -> Iterator[tuple[int, tuple[Log, Watches, PolicyErrors]]]:
+    general = {number: _fully_general_conditions(plan.problem) for number, (plan, _) in posed.items()}
+    for first, *others in _alike(
+        (number, (solution, id(plan.situations), plan.problem.bits, len(general[number])))
+        for number, (plan, solution) in posed.items()
+    ):
+        plan, solution = posed[first]
+        bits, actions = plan.problem.bits, plan.problem.actions
+        log, errors = Log.of_episodes() if one_of_many else Log.of(0, 0), _policy_errors(plan, solution)
+        watches = Watches.of(Patterns.parse(general[first], bits, "#"), actions)
+        yield first, (log, watches, errors)
+        if count := len(others):
+            conditions = Patterns.parse([text for number in others for text in general[number]], bits, "#")
+            parts = log.alike(count), watches.alike(conditions, actions), clones(errors, count)
+            yield from zip(others, zip(*parts, strict=True), strict=True)
 
 
 def _resized(population: ClassifierSet, number: int, size: int, payoff_range: float) -> ClassifierSet:
@@ -189,16 +229,15 @@ def _world_arrays(world: World, bits: int) -> WorldArrays:
 def _member(
     hierarchy: Hierarchy,
     population: ClassifierSet,
-    solution: Solution,
     parameters: Parameters,
     handover: Handover | None,
+    log: Log,
+    watches: Watches,
+    policy_errors: PolicyErrors,
 ) -> Member:
     world, plan = hierarchy.world, hierarchy.members[population.number]
     managed = bool(hierarchy.members[0].options)
     subordinate = managed and population.number > 0 and not plan.terms
-    live = world.live[plan.states]
-    if plan.terms:  # a jump must not take the agent to ground that it does not know
-        live = (plan.terms.kinds == INSIDE) & bool(plan.subgoals)
     successor = handover.taker(plan.subgoals[-1], population.number) if handover else None
     return Member(
         population=population,
@@ -206,7 +245,7 @@ def _member(
         step_cap=sizing.step_cap(plan, parameters) if subordinate else sizing.NO_CAP,
         everywhere=len(plan.states) == len(world.states),
         states=constant(plan.states, np.int64),
-        teleport_states=constant(plan.states[live])
+        teleport_states=_teleport_states(world, plan)
         if population.settings.teleport_steps
         else empty(np.int64),
         subgoals=constant(plan.subgoals, np.int64),
@@ -215,10 +254,16 @@ def _member(
         successor=NONE if successor is None else successor,
         terms=member_terms(plan.terms) if plan.terms else _NO_TERMS,
         goal_state=NONE,
-        log=Log.of_episodes() if len(hierarchy.members) > 1 else Log.of(0, 0),
-        watches=Watches.of(_fully_general_conditions(plan.problem), population.actions),
-        policy_errors=_policy_errors(plan, solution),
+        log=log,
+        watches=watches,
+        policy_errors=policy_errors,
     )
+
+
+def _teleport_states(world: World, plan: MemberPlan) -> Ints:
+    if plan.terms:  # a jump must not take the agent to ground that it does not know
+        return constant(plan.states[(plan.terms.kinds == INSIDE) & bool(plan.subgoals)])
+    return constant(plan.states[world.live[plan.states]])
 
 
 @lru_cache
@@ -236,14 +281,14 @@ def _policy_errors(plan: MemberPlan, solution: Solution) -> PolicyErrors:
     )
 
 
-def _fully_general_conditions(problem: World) -> Patterns:
+def _fully_general_conditions(problem: World) -> list[str]:
     """All #, and its equivalents that spell out a bit which never varies, such as a corridor's spare one."""
-    messages = "".join(sizing.live_messages(problem))
-    columns = (messages[place :: problem.bits] for place in range(problem.bits))
-    common = "".join(
-        "#" if "?" in column or column.strip(column[:1]) else column[:1] or "1" for column in columns
-    )
+    first, *others = sizing.live_messages(problem) or ["1" * problem.bits]
+    common = first.replace("?", "#")
+    if others:
+        columns = zip(common, *others, strict=True)
+        common = "".join([column[0] if column.count(column[0]) == len(column) else "#" for column in columns])
     if problem.bits - common.count("#") > 2:
-        return Patterns.parse(["#" * problem.bits, common], problem.bits, "#")
+        return ["#" * problem.bits, common]
     choices = (dict.fromkeys(("#", symbol)) for symbol in common)
-    return Patterns.parse(["".join(symbols) for symbols in product(*choices)], problem.bits, "#")
+    return ["".join(symbols) for symbols in product(*choices)]

@@ -17,8 +17,8 @@ NO_CAP = 2**62
 
 def live_messages(problem: World) -> list[str]:
     """The different messages on which an agent has to act."""
-    states = (problem.states[place] for place in sorted(problem.from_start))
-    return list(dict.fromkeys(state.message for state in states if not state.terminal))
+    states = problem.states
+    return list(dict.fromkeys([states[place].message for place in problem.live.nonzero()[0].tolist()]))
 
 
 def population_size(member: MemberPlan, parameters: Parameters, noise_bits: int = 0) -> int:
@@ -39,7 +39,7 @@ def population_size(member: MemberPlan, parameters: Parameters, noise_bits: int 
     niches = (
         len(messages) * member.problem.actions * (2 if member.goal_bits and len(member.subgoals) == 1 else 1)
     )
-    return _room_for(niches, max((message.count("?") for message in messages), default=0), parameters)
+    return _room_for(niches, max([message.count("?") for message in messages], default=0), parameters)
 
 
 def _room_for(niches: int, random_bits: int, parameters: Parameters) -> int:
@@ -86,5 +86,5 @@ def longest_hold(world: World, parameters: Parameters) -> int:
 
 def payoff_range(problem: World) -> float:
     """From the lowest reward to the highest, with 0 between them."""
-    rewards = problem.dynamics.reward
-    return max(float(rewards.max(initial=0) - rewards.min(initial=0)), 1e-300) if rewards.any() else 1.0
+    lowest, highest = problem.dynamics.reward_bounds
+    return max(highest - lowest, 1e-300) if lowest or highest else 1.0

@@ -51,6 +51,22 @@ def test_a_run_is_the_same_as_with_all_its_slots_from_the_start(world, preset, a
     assert state(whole) == state(growing)
 
 
+@pytest.mark.parametrize("agent", ["segmented", "feudal"])
+@pytest.mark.parametrize("world", ["corridor:60", "corridor:40,noise=70,subgoals=0"])
+def test_members_that_are_made_together_are_as_if_made_one_by_one(world, agent, monkeypatch):
+    def records():
+        (run := Run(world, agent=agent, wildcard_probability=0.9)).run(40)
+        assert len(run.populations) > 4
+        return state(run), [
+            (each.recent_moves(), [(one.condition, one.action, one.id.tolist()) for one in each.histories()])
+            for each in run.populations
+        ]
+
+    together = records()
+    monkeypatch.setattr(assembly, "_alike", lambda kinds: [[number] for number, _ in kinds])
+    assert records() == together
+
+
 @pytest.mark.parametrize("changes", [BUSY, {"ga_threshold": 1000}], ids=["slots", "log"])
 def test_each_way_of_keeping_a_run_works_at_the_step_before_it_grows(changes):
     run = Run("corridor:15", agent="segmented", **changes)

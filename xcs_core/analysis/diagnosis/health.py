@@ -148,8 +148,6 @@ class HealthSummary(NamedTuple):
 
 def worst_population(summaries: Iterable[HealthSummary]) -> int:
     """Which population speaks for its run: one in use, then one that loses value, then the least healthy."""
-    ranks = [
-        (each.used, each.costly, not each.solved, list(Health).index(each.health), each.regret)
-        for each in summaries
-    ]
+    order = list(Health)
+    ranks = [(one.used, one.costly, not one.solved, order.index(one.health), one.regret) for one in summaries]
     return ranks.index(max(ranks))

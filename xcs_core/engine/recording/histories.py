@@ -9,6 +9,7 @@ from worlds.bits import Patterns
 from xcs_core.engine.classifiers.conditions import words
 from xcs_core.engine.classifiers.membership import NO_SLOT, find_duplicate
 from xcs_core.engine.classifiers.state import ClassifierSet
+from xcs_core.engine.cloning import clones
 from xcs_core.engine.jit.functions import compiled
 from xcs_core.engine.jit.structs import Ints, IntTable, Layout, Struct, sparse_zeros
 from xcs_core.rules import COLUMNS
@@ -32,12 +33,17 @@ class Watches(Struct):
     @classmethod
     def of(cls, conditions: Patterns, actions: int) -> "Watches":
         """Watch each of these fully general conditions with each action."""
-        arrays = _arrays(
-            conditions.take(np.arange(len(conditions)).repeat(actions)),
-            np.arange(actions * len(conditions)) % actions,
-            since=0,
-        )
+        rows, each = np.divmod(np.arange(actions * len(conditions)), actions)
+        arrays = _arrays(conditions.take(rows), each, since=0)
         return cls(fully_general=len(conditions) * actions, **arrays)
+
+    def alike(self, conditions: Patterns, actions: int) -> list["Watches"]:
+        """More of the same size, which take these fully general conditions in turn."""
+        fixed, ones = (
+            words.astype(np.int64).repeat(actions, axis=0).reshape(-1, *self.fixed.shape)
+            for words in (conditions.fixed, conditions.ones)
+        )
+        return clones(self, len(fixed), {"actions"}, fixed=fixed, ones=ones)
 
     def add(self, conditions: Patterns, actions: list[int], since: int) -> None:
         if not actions:  # or the samples would be copied, and take memory where they were never written

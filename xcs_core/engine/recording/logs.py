@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs_core.engine.classifiers.state import EpisodeTotals
+from xcs_core.engine.cloning import clones, stacked
 from xcs_core.engine.codes import MEASURES
 from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.lanes import prefetch
@@ -32,6 +33,10 @@ class Log(Struct):
     def of_episodes(cls) -> "Log":
         """For one of a hierarchy's many populations. It must `make_room` when its ring is full."""
         return cls.of(_FIRST_EPISODES, 0)
+
+    def alike(self, count: int) -> list["Log"]:
+        rings = stacked(self.recent, count)
+        return clones(self, count, recent=rings, recent_rows=constant(rings.view(_ROW)[:, :, 0]))
 
     def make_room(self) -> None:
         if len(self.recent) and not len(self.older):

@@ -145,20 +145,27 @@ class HiddenModel:
     def visits(self) -> NDArray[np.float64]:
         return np.bincount(self.source, self.counts, len(self.symbol)).astype(np.float64)
 
+    @cached_property
+    def _in_use(self) -> Numbers:
+        return np.flatnonzero(self.counts > 0.5)
+
     def gains_of_merging(self, symbol: int) -> NDArray[np.float64]:
         """About how much the score would rise if two of a message's states were one, for each pair.
 
         Each step is judged as if the two were merged there alone, as Petrov and others do for grammars.
+        A pair that cannot gain has −inf.
         """
         begin, end = self.first[symbol : symbol + 2]
-        places = self._trellis.first[:-1][self.sequence.symbols == symbol, None] + np.arange(end - begin)
-        forward, backward = self._trellis.forward[places].T, self._trellis.backward[places].T
+        places = self._trellis.first[self.sequence.times_of[symbol]] + np.arange(end - begin)[:, None]
+        forward, backward = self._trellis.forward[places], self._trellis.backward[places]
         visits, gains = self.visits[begin:end] + 1e-9, np.full((end - begin, end - begin), -np.inf)
         saved = self._savings(begin, end)
-        present = forward > 1e-3
-        for one, other in zip(*np.triu_indices(end - begin, 1), strict=True):
-            at = np.flatnonzero(present[one] | present[other])
-            share = visits[one] / (visits[one] + visits[other])
+        present, shares = forward > 1e-3, visits[:, None] / (visits[:, None] + visits)
+        # As log(1 + x) ≤ x, this bounds what the steps add. It rules out most pairs.
+        crossed = np.einsum("it,jt", forward, backward)  # `@` would start threads, and take far longer
+        half = shares.T * (crossed - (forward * backward * present).sum(axis=1)[:, None])
+        for one, other in np.argwhere(np.triu(saved + half + half.T > -1e-3, 1)).tolist():
+            at, share = np.flatnonzero(present[one] | present[other]), shares[one, other]
             moved = forward[other, at] * share - forward[one, at] * (1 - share)
             change = moved * (backward[one, at] - backward[other, at])
             loss = -np.log(np.maximum(1 + change, 1e-9)).sum()
@@ -169,7 +176,7 @@ class HiddenModel:
         """For each two of these states, the charges for the transitions and links that they both have."""
         saved = np.full((end - begin, end - begin), _COST_OF_A_LINK)
         for near, far in ((self.source, self.target), (self.target, self.source)):
-            used = np.flatnonzero((begin <= near) & (near < end) & (self.counts > 0.5))
+            used = self._in_use[(begin <= (ends := near[self._in_use])) & (ends < end)]
             for cost, kinds in ((_COST_OF_A_TRANSITION, self._kind[used]), (_COST_OF_A_LINK, 0)):
                 ways, way = np.unique(kinds * len(self.symbol) + far[used], return_inverse=True)
                 uses = np.zeros((end - begin, len(ways)))

@@ -58,6 +58,11 @@ class StepSequence:
         return self._kinds[0]
 
     @cached_property
+    def times_of(self) -> list[Numbers]:
+        """For each symbol, the places where it comes."""
+        return np.split(np.argsort(self.symbols, kind="stable"), np.bincount(self.symbols).cumsum()[:-1])
+
+    @cached_property
     def trial_begins(self) -> Numbers:
         """For each step, the one that began its trial."""
         steps = np.arange(len(self))

@@ -6,24 +6,22 @@ from itertools import accumulate, zip_longest
 from textwrap import wrap
 
 import numpy as np
-from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
 from tui.columns.rules import shortened
 from tui.panes.stepping.cursor import RuleStyle
+from tui.panes.stepping.hierarchy import HierarchyReport
 from tui.panes.stepping.memory import memory_sections
-from tui.panes.stepping.sections import BOLD, Part, Section, fit, line
+from tui.panes.stepping.sections import BOLD, LONGEST_NAME, Part, Section, fit, line, state_name
 from tui.panes.stepping.tallies import TallyReport
 from tui.session.views import RunView, StepView
 from tui.text import truncated
 from tui.theme import Palette
 from tui.widgets.lines import Line
-from worlds.segments.terms import TOP
 from worlds.solving import tiny
 from xcs_core.debugging.step import Event, EventKind, Update
-from xcs_core.discovery.records import WHY, Revision
 from xcs_core.parameters import BASELINES
 from xcs_core.rules import Classifier
 from xcs_core.support.numbers import number, payoff_text
@@ -38,7 +36,6 @@ MATCH_COLUMNS = [  # field, heading, width, digits
     ("experience", "exp", 8, 4),
 ]
 MOST_EDITS = 3
-LONGEST_NAME = 24
 
 
 def _spelt(rule: Classifier, field: str, digits: int) -> str:
@@ -58,6 +55,7 @@ class StepReport:
         self.side_width = width - self.width - 2 if wide else 0
         self.condition_width = max(16, self.width - 54)
         self.tallies = TallyReport(view, colours, self.width)
+        self.hierarchy = HierarchyReport(run, view, colours)
 
     def lines(self) -> list[Line]:
         events, height = self.step.events, self.height
@@ -71,7 +69,7 @@ class StepReport:
                 continue
             sections += [*self.tallies.outcomes(update), self._update(update)]
         sections += self.tallies.replay()
-        sections[1:1] = [self._revision(self.step.revision)] if self.step.revision else []
+        sections[1:1] = self.hierarchy.revision(self.width, height)
         sections += [self._events(title, events)] if events else []
         if not self.side_width:
             return fit([*sections, self._match_set(self.width - 6)], height, self.colours)
@@ -87,9 +85,6 @@ class StepReport:
 
     def _muted(self, text: str) -> Part:
         return text, self.colours.muted
-
-    def _state(self, state: int) -> Part:
-        return self.run.world.states[state].id[:LONGEST_NAME], BOLD
 
     def _action(self, action: int) -> str:
         return self.view.problem.action_name(action)[:LONGEST_NAME]
@@ -123,9 +118,8 @@ class StepReport:
         else:
             head += [line((part, BOLD)) for part in wrap(step.message, self.width - 1)]
         if len(self.run.population_names) > 1:
-            head += [self._call(depth) for depth in range(len(step.stack))]
-            head += [] if step.revision else self._why_subgoal()
-        move = [self._muted("In state "), self._state(step.state), self._muted(" action ")]
+            head += self.hierarchy.stack()
+        move = [self._muted("In state "), state_name(self.run.world, step.state), self._muted(" action ")]
         move.append((self._action(step.action), colours.nth(step.action) + BOLD))
         if self.view.persisted:
             move += [(" persists", colours.accent), self._muted(", and")]
@@ -138,82 +132,19 @@ class StepReport:
         elif step.next_state == step.state:
             move.append(self._muted(" stays in place"))
         else:
-            move += [self._muted(" leads to "), self._state(step.next_state)]
+            move += [self._muted(" leads to "), state_name(self.run.world, step.next_state)]
         if step.reward:
             pay = colours.good if step.reward > 0 else colours.bad
             move += [self._muted(" and pays "), (number(step.reward), pay + BOLD)]
         if step.trial_ended:
             at_end = self.run.world.states[step.next_state].terminal
             move.append(self._muted(". The trial ends" if at_end else ". The trial is cut off"))
-        notes = [*self._call_note(), *self.tallies.exploration(), *self._edits()]
+        notes = [*self.hierarchy.call_note(), *self.tallies.exploration(), *self._edits()]
         return Section([*head, line(*move, self._muted(".")), *notes])
-
-    def _call_note(self) -> list[Line]:
-        """What a built hierarchy's call rules mean for this step."""
-        step, territory = self.step, self.run.territory
-        under_top = territory and len(territory.forks) and step.stack[0].population == TOP
-        if under_top and len(step.stack) == 1:
-            fork = self.run.forks[self.run.world.states[step.state].id]
-            paid = "The top will be paid for the share that the moves really keep."
-            return [line(self._muted(fork)), line(self._muted(paid))]
-        if territory and self.view.manages:
-            name = self.run.population_names[territory.holders[step.state]]
-            text = f"The map gives this state to {name}, so no call changes the route."
-        elif under_top and step.exploring and not step.frozen:
-            text = "The top is trying this route, so the segments play their best."
-        else:
-            return []
-        return [line(self._muted(text))]
 
     def _edits(self) -> list[Line]:
         made = [each.text for each in self.run.edits[-MOST_EDITS:] if each.time == self.step.time]
         return [line(("Then an edit: ", self.colours.warning), text) for text in made]
-
-    def _why_subgoal(self) -> list[Line]:
-        goal = self.step.subgoal
-        if goal is None or not (reason := self.run.subgoal_reasons.get(self.run.world.states[goal].id)):
-            return []
-        chosen = "was chosen" if self.run.known is not None else "is from the exact answer"
-        return [line(self._state(goal), self._muted(f" {chosen}: {WHY[reason]}."))]
-
-    def _revision(self, revision: Revision) -> Section:
-        colours = self.colours
-        head = self._heading(
-            "Discovery",
-            str(replace(revision, lost="")),
-            self._muted(f", from {revision.messages:,} messages"),
-        )
-        rows = [
-            line(
-                ("  ◆ ", colours.good),
-                (each.state[:LONGEST_NAME], BOLD),
-                self._muted(f": {WHY[each.reason]}"),
-            )
-            for each in revision.found
-        ]
-        rows += [
-            line(
-                ("  ↺ ", colours.warning),
-                self._muted(f"the population that seeks {name[:LONGEST_NAME]} starts again"),
-            )
-            for name in revision.restarted
-        ]
-        if revision.lost:
-            rows.insert(0, line((f"  Dropped populations held {revision.lost}.", colours.warning)))
-        if revision.dropped:
-            rows.append(line(("  − ", colours.bad), truncated(", ".join(revision.dropped), self.width - 6)))
-        return Section([head], rows[: self.height], len(rows), first=True)
-
-    def _call(self, depth: int) -> Line:
-        call, deciding = self.step.stack[depth], depth == len(self.step.stack) - 1
-        name = self.run.population_names[call.population]
-        goal = [] if call.subgoal is None else [self._muted(" heading for "), self._state(call.subgoal)]
-        return line(
-            self._muted("call stack " if depth == 0 else " " * (9 + 2 * depth) + "└ "),
-            (name, self.colours.accent + BOLD) if deciding else name,
-            *goal,
-            self._muted(f", decision {call.steps:,}"),
-        )
 
     def _prediction_array(self) -> Section:
         step, view, colours = self.step, self.view, self.colours

@@ -8,16 +8,22 @@ from rich.style import Style
 
 from tui.theme import Palette
 from tui.widgets.lines import Line
+from worlds.model import World
 from worlds.support.text import plain
 
 Part = str | tuple[str, Style]
 BOLD = Style(bold=True)
+LONGEST_NAME = 24
 LONG = 9  # rows; a shorter list cannot spare a line to count those that it leaves out
 
 
 def line(*parts: Part) -> Line:
     pairs = ((part, None) if isinstance(part, str) else part for part in parts)
     return [Segment(plain(text), style) for text, style in pairs]
+
+
+def state_name(world: World, state: int) -> Part:
+    return world.states[state].id[:LONGEST_NAME], BOLD
 
 
 @dataclass

@@ -1,7 +1,10 @@
 """A built hierarchy's call rules, as the engine's arrays."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from worlds.segments.design import LOG_ZERO, Design
 from worlds.segments.terms import Terms, Territory
@@ -22,30 +25,36 @@ def call_tables(territory: Territory, max_steps: int) -> CallTables:
     design = territory.design
     # Unknown ground has the place −1, which picks the entry that is added to each column.
     places = territory.places if design.route else np.full(len(territory.places), -1)
-    judged, actions = places[: len(places) * bool(design.turns)], len(design.losses[0]) if design.turns else 0
-    losses = [*design.losses, (LOG_ZERO,) * actions] if design.turns else [()]
-    forks = len(design.turns) * bool(len(territory.forks))
-    return CallTables(
+
+    def by_state(column: Sequence[object], unknown: object, dtype: DTypeLike) -> NDArray[Any]:
+        return constant(np.array([*column, unknown], dtype)[places])
+
+    tables = CallTables.partial(
         holders=constant(territory.holders),
         turners=constant(territory.turners),
         head=territory.head,
-        forks=forks,
-        worths=constant(np.array([*design.worths, LOG_ZERO])[judged]),
-        losses=constant(np.array(losses, np.float64)[judged]),
-        fork_ahead=constant(_fork_ahead(design)[judged]),
-        shortfalls=np.zeros(forks),
-        route=constant(np.array([*design.route, NONE], np.int64)[places]),
-        moves_left=constant(np.array([*design.moves_left, 0], np.int64)[places]),
-        risky=constant(np.array([*design.risky, False])[places]),
+        route=by_state(design.route, NONE, np.int64),
+        moves_left=by_state(design.moves_left, 0, np.int64),
+        risky=by_state(design.risky, False, np.bool_),
         pace=SCHEDULE_SHARE * max_steps / max(design.depth, 1),
         usual_reward=design.usual_reward,
         end_bonus=design.end_bonus,
     )
+    if len(territory.forks):
+        tables.set(
+            forks=len(design.turns),
+            shortfalls=np.zeros(len(design.turns)),
+            worths=by_state(design.worths, LOG_ZERO, np.float64),
+            losses=by_state(design.losses, [LOG_ZERO] * len(design.losses[0]), np.float64),
+            fork_ahead=by_state(_fork_ahead(design), False, np.bool_),
+        )
+    return tables
 
 
-def _fork_ahead(design: Design) -> NDArray[np.bool_]:
-    """For each of the map's states, and lastly for unknown ground."""
-    ahead, forks = np.zeros(len(design.route) + 1, np.bool_), {turn.fork for turn in design.turns}
-    for piece in reversed(design.pieces) if forks else ():
-        ahead[list(piece.inside)] = piece.subgoal in forks or ahead[piece.subgoal]
+def _fork_ahead(design: Design) -> list[bool]:
+    """For each of the map's states."""
+    ahead, forks = [False] * len(design.route), {turn.fork for turn in design.turns}
+    for piece in reversed(design.pieces):
+        for place in piece.inside:
+            ahead[place] = piece.subgoal in forks or ahead[piece.subgoal]
     return ahead

@@ -126,6 +126,8 @@ class Bellman:
                 else reward[row] + weight[row] * self.values[target[row]]
                 for row in pairs
             ]
+        elif state not in target[self.first[pairs.start] : self.first[pairs.stop]]:
+            payoffs = self._with_slip([self.backup(pair) for pair in pairs])
         else:
             leaving = self._with_slip([self.backup(pair) for pair in pairs])
             staying = [

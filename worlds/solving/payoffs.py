@@ -23,45 +23,53 @@ SAME_PAYOFF = 1e-9  # Payoffs that are relatively this near differ only by round
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
-    """In a terminal state every payoff is 0, no action is optimal and no steps remain.
+class Payoffs:
+    """In a terminal state every payoff is 0, and no action is optimal.
 
     A payoff under 1e-300 is held through its logarithm: `worlds.solving.tiny.true_value` reads it.
     """
 
     payoffs: NDArray[np.float64]  # [state, action]: expected, when every later move is optimal
     optimal: NDArray[np.bool_]  # [state, action]
-    steps: NDArray[np.float64]  # [state]: expected, by the quickest optimal policy; inf if it may not end
-    optimal_steps: float  # their mean over the starts
     values: NDArray[np.float64]  # [state]: the best payoff
 
     def one_move_suits(self, states: Sequence[int]) -> bool:
         return bool(self.optimal[list(states)].all(axis=0).any())
 
 
+@dataclass(frozen=True, eq=False)
+class Solution(Payoffs):
+    steps: NDArray[np.float64]  # [state]: expected, by the quickest optimal policy; inf if it may not end
+    optimal_steps: float  # their mean over the starts
+
+
 def solve(world: World, discount: float) -> Solution:
+    found, plan = _solved(world, discount)
+    steps, starts = _steps(world, plan, found.optimal) if world.states else np.zeros(0), world.dynamics.starts
+    mean_steps = float(steps[starts].mean()) if len(starts) else math.inf
+    return Solution(found.payoffs, found.optimal, found.values, steps, mean_steps)
+
+
+def best_payoffs(world: World, discount: float) -> Payoffs:
+    """With chance, this takes half as long as `solve`."""
+    return _solved(world, discount)[0]
+
+
+def _solved(world: World, discount: float) -> tuple[Payoffs, Plan | None]:
     if not 0 <= discount <= 1:
         raise InputError(f"The discount is {discount}, and must be from 0 to 1.")
     dynamics = world.dynamics
     if not world.states:
-        nothing = np.zeros((0, world.actions))
-        return Solution(nothing, nothing > 0, np.zeros(0), math.inf, np.zeros(0))
+        return Payoffs(nothing := np.zeros((0, world.actions)), nothing > 0, np.zeros(0)), None
     if plan := plan_for(dynamics, world.slip):
         values, optimal = _in_decimals(world, plan, discount)
     else:
-        solved = PolicyIteration(
-            world.dynamics,
-            world.slip,
-            dynamics.reward,
-            discount,
-            np.ones((len(world.states), world.actions), bool),
-        )
+        every_action = np.ones((len(world.states), world.actions), bool)
+        solved = PolicyIteration(dynamics, world.slip, dynamics.reward, discount, every_action)
         values, optimal = solved.values(), solved.optimal()
     optimal = (optimal | (world.slip == 1)) & ~dynamics.terminal[:, None]
-    steps = _steps(world, plan, optimal)
-    mean_steps = float(steps[dynamics.starts].mean()) if len(dynamics.starts) else math.inf
     payoffs = backups(dynamics, dynamics.reward, discount, values, np.arange(len(values)))
-    return Solution(with_slip(payoffs, world.slip), optimal, steps, mean_steps, values)
+    return Payoffs(with_slip(payoffs, world.slip), optimal, values), plan
 
 
 def _in_decimals(world: World, plan: Plan, discount: float) -> tuple[Floats, Flags]:

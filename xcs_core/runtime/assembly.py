@@ -126,6 +126,8 @@ def install(
     for number, (plan, size) in enumerate(zip(plans, sizes, strict=True)):
         problem, old = plan.problem, by_key.get(plan.key)
         _require_room(size, problem.actions)
+        if unchanged := old and old.problem == problem:
+            vars(problem).update(vars(old.problem))  # what has been worked out from it
         moves = problem.dynamics.digest, problem.slip
         solutions.append(known.get(moves) or known.setdefault(moves, solve(problem, parameters.discount)))
         # A population's own tallies have room for the size that it was made with.
@@ -133,7 +135,7 @@ def install(
             kept[number] = agent.members[old.id]
         else:
             shapes[number] = problem.bits, problem.actions, size
-        if not (old and number in kept and old.problem == problem):
+        if not (unchanged and number in kept):
             posed[number] = plan, solutions[-1]
     new = dict(_new_populations(agent, shapes, one_of_many=len(plans) > 1))
     records = dict(_new_records(posed, one_of_many=len(plans) > 1))

@@ -18,7 +18,7 @@ from worlds.segments.design import Design, Piece, Turn, excess
 from worlds.segments.hierarchy import Hierarchy, MemberPlan
 from worlds.segments.terms import EXIT, INSIDE, NOBODY, SUBGOAL, Terms, Territory
 from worlds.solving.chains import Chain
-from worlds.solving.payoffs import solve
+from worlds.solving.payoffs import best_payoffs, solve
 from worlds.support import limits
 from worlds.support.errors import InputError
 
@@ -120,15 +120,18 @@ class Builder:
         design = self._design
         pays = {state: self._reward * pay for at, pay in piece.exits for state in self._states.get(at, ())}
         edges, near = [], set(inside)
+        # Memory views give plain numbers, and far more quickly than arrays do.
+        first, pairs, targets = dynamics.first.data, dynamics.pair.data, dynamics.target.data
+        rewards, chances, actions = dynamics.reward.data, dynamics.probability.data, world.actions
         for state in inside:
-            rows = slice(dynamics.first[state * world.actions], dynamics.first[(state + 1) * world.actions])
-            columns = (dynamics.pair, dynamics.target, dynamics.reward, dynamics.probability)
-            for pair, target, reward, chance in zip(*(each[rows].tolist() for each in columns), strict=True):
-                there = world.states[target]
-                gain = excess(reward, design.usual_reward) + design.end_bonus * there.terminal
+            for row in range(first[state * actions], first[(state + 1) * actions]):
+                there = world.states[targets[row]]
+                gain = excess(rewards[row], design.usual_reward) + design.end_bonus * there.terminal
                 pay = self._reward * piece.pay(gain)
-                edges.append(Edge(world.states[state].id, there.id, (pair % world.actions,), pay, chance))
-                near.add(target)
+                edges.append(
+                    Edge(world.states[state].id, there.id, (pairs[row] % actions,), pay, chances[row])
+                )
+                near.add(targets[row])
         sought = self._in_world([piece.subgoal])
         states = sorted(near.union(sought[:1] if near.isdisjoint(sought) else ()))
         problem = World(
@@ -265,6 +268,8 @@ class Builder:
         best = np.zeros(len(world.states), np.int64)
         for number, member in enumerate(members):
             if (held := holders[member.states] == number).any() and not member.options:
-                best[member.states[held]] = solve(member.problem, self._discount).optimal.argmax(axis=1)[held]
+                best[member.states[held]] = best_payoffs(member.problem, self._discount).optimal.argmax(
+                    axis=1
+                )[held]
         steps = Chain.of(world, best[:, None] == np.arange(world.actions)).steps()[world.dynamics.starts]
         return float(steps.mean()) if np.isfinite(steps).all() else math.inf

@@ -1,8 +1,9 @@
 """From a map to a design: where its routes are cut, and what each segment is paid."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -14,7 +15,7 @@ from worlds.segments.building.turns import kept_share
 from worlds.segments.design import LOG_ZERO, SURE_LIMIT, Design, Piece, Reason, Turn, excess
 from worlds.segments.routes import Routes
 from worlds.solving import tiny
-from worlds.solving.payoffs import Solution, solve
+from worlds.solving.payoffs import Payoffs, best_payoffs
 from worlds.support.graph import distances
 
 SEGMENT_LENGTH = 5
@@ -34,7 +35,7 @@ class Designer:
         self._usual = commonest(dynamics.reward[passing]) if discount < 1 else 0.0
         self._end_bonus = self._usual and -discount * self._usual / (1 - discount)
         self.world = _shifted(world, self._usual, self._end_bonus) if self._usual else world
-        solution = solve(self.world, discount)
+        solution = best_payoffs(self.world, discount)
         self.routes = Routes(self.world, solution.optimal)
         values = _finite(solution.values)
         self._signs: list[float] = np.sign(values).tolist()
@@ -167,27 +168,23 @@ class Designer:
         A way out that good play never takes is paid nothing, unless it is worth less than that.
         """
         held, ways_out, least_chance = {*inside, goal}, {goal}, 1.0
+        (first, targets, chances, optimal), actions = self._table, self.world.actions
         for state in inside:
-            outcomes = [list(self._outcomes(state, action)) for action in range(self.world.actions)]
-            best = [outcomes[action] for action in np.flatnonzero(self.routes.optimal[state]).tolist()]
-            if not any(all(target in held for target, _ in each) for each in best):
-                ways_out.update(target for each in best for target, _ in each)
-            for target, chance in (outcome for each in outcomes for outcome in each):
-                least_chance = min(least_chance, chance)
-                if self.world.slip or self._signs[target] < 0:
-                    ways_out.add(target)
+            pairs = range(state * actions, (state + 1) * actions)
+            best = [targets[first[pair] : first[pair + 1]] for pair in pairs if optimal[pair]]
+            if not any(map(held.issuperset, best)):
+                ways_out.update(*best)
+            rows = slice(first[pairs.start], first[pairs.stop])
+            least_chance = min(least_chance, *chances[rows])
+            ways_out.update([at for at in targets[rows] if self.world.slip or self._signs[at] < 0])
         slipping = self.world.slip / self.world.actions or 1.0
         return ways_out.difference(inside), max(least_chance * slipping, 1e-9)
 
-    def _outcomes(self, state: int, action: int) -> Iterator[tuple[int, float]]:
-        first, targets, chances = self._table
-        pair = state * self.world.actions + action
-        return ((targets[row], chances[row]) for row in range(first[pair], first[pair + 1]))
-
     @cached_property
-    def _table(self) -> tuple[list[int], list[int], list[float]]:
+    def _table(self) -> list[list[Any]]:
         dynamics = self.world.dynamics
-        return dynamics.first.tolist(), dynamics.target.tolist(), dynamics.probability.tolist()
+        columns = dynamics.first, dynamics.target, dynamics.probability, self.routes.optimal.ravel()
+        return [column.tolist() for column in columns]
 
 
 def segment_bounds(actions: int) -> tuple[int, int]:
@@ -204,7 +201,7 @@ def _finite(payoffs: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.nan_to_num(payoffs, posinf=1e300, neginf=-1e300)
 
 
-def _log_losses(solution: Solution) -> NDArray[np.float64]:
+def _log_losses(solution: Payoffs) -> NDArray[np.float64]:
     """By state and action: the logarithm of what its payoff lacks of the best."""
     best, payoffs = _finite(solution.values)[:, None], _finite(solution.payoffs)
     sizes = [np.maximum(tiny.log_size(each), LOG_ZERO) for each in (best, payoffs)]

@@ -24,7 +24,7 @@ from xcs_core.support.turns import TakesTurns
 MEMORY = 96 * 2**20  # bytes of checkpoints and their earlier runs, unless the fewest take more
 FEWEST_CHECKPOINTS, MOST_CHECKPOINTS = 3, 40
 _LEAST_GAP = 0.015  # seconds of learning between checkpoints, and so of replay for a step back
-_GAP_PER_COPY = 12  # a large run is copied less often, so that copying takes about a twelfth of the time
+_GAP_PER_COPY = 16  # a large run is copied less often, so that copying takes about a sixteenth of the time
 _COPYING_SPEED, _SCANNING_SPEED = 7e9, 30e9  # bytes a second: of those that are kept, and of them all
 _LOOK_BACK = 500  # after a long replay a checkpoint is kept so many steps before, to make steps back quick
 _OTHER_RUN = (
@@ -339,7 +339,9 @@ class Timeline(TakesTurns):
             id(each.run): each.checkpoint.memory.size for each in self._moments if each.run is not self.run
         }
         sizes = [each.checkpoint.size for each in self._moments]
-        return len(sizes) < MOST_CHECKPOINTS and sum(sizes) + sizes[-1] + sum(runs.values()) <= MEMORY
+        # The first is often small. Its place then goes to an older one, or the past would be a long replay.
+        room = max(MEMORY, (FEWEST_CHECKPOINTS + 0.25) * sizes[-1])
+        return len(sizes) < MOST_CHECKPOINTS and sum(sizes) + sizes[-1] + sum(runs.values()) <= room
 
     def _least_needed(self) -> int:
         """The checkpoint that leaves the smallest gap for its distance, so that gaps grow with age."""

@@ -8,19 +8,25 @@ import numpy as np
 
 from xcs_core.engine.agent.state import Agent
 from xcs_core.engine.copying import Bytes, Copier
-from xcs_core.engine.jit.structs import Struct, StructMemory, address
+from xcs_core.engine.jit.structs import Struct, address
 from xcs_core.engine.recording.logs import Log
 from xcs_core.engine.storing import make_room
 
 
-class AgentMemory(StructMemory):
+class AgentMemory:
+    """An agent's parts as they are linked now, and where all that can change in them lies."""
+
     def __init__(self, agent: Agent, earlier: "AgentMemory | None") -> None:
-        """Few of a hierarchy's thousands of parts will have been given other arrays since an earlier one."""
-        super().__init__(part for part in agent.parts() if part is not agent.observer)
-        self._locate(vars(earlier).get("_spans", {}) if earlier else {})
+        self._links = [(part, vars(part)) for part in agent.parts() if part is not agent.observer]
+        # Few of a hierarchy's thousands of parts will have been given other arrays since an earlier one.
+        self._locate(earlier._spans if earlier else {})
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_links": self._links, "size": self.size}  # The addresses will be others.
+        return {"_links": self._links, "size": self.size, "_spans": {}}  # The addresses will be others.
+
+    @property
+    def is_current(self) -> bool:
+        return all(vars(part) is links for part, links in self._links)
 
     def _locate(self, known: dict[int, bytes]) -> None:
         self._spans = {id(links): known.get(id(links)) or _spans_of(part) for part, links in self._links}
@@ -31,8 +37,10 @@ class AgentMemory(StructMemory):
         return self._copier.read()
 
     def unpack(self, copy: Bytes) -> None:
-        self.relink()
-        if "_copier" not in vars(self):
+        for part, links in self._links:
+            if vars(part) is not links:
+                part.relink(links)
+        if not self._spans:
             self._locate({})
         self._copier.write(copy)
 

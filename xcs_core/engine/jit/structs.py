@@ -8,10 +8,9 @@ its numbers, then the address and shape of each array. Python owns the memory, s
 import array
 import math
 import mmap
-from collections.abc import Iterable
 from ctypes import c_ssize_t
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from struct import Struct as Packer
 from typing import (
     TYPE_CHECKING,
@@ -110,46 +109,6 @@ class StructField:
         return property(lambda struct: struct._ints[offset])
 
 
-class StructMemory:
-    """Some structs as they are linked now, with all that can change in them as one row of bytes."""
-
-    def __init__(self, structs: Iterable["Struct"]) -> None:
-        self._links = [(struct, vars(struct)) for struct in structs]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"_links": self._links}  # the pieces are views, and would be of the wrong memory
-
-    @property
-    def is_current(self) -> bool:
-        return all(vars(struct) is links for struct, links in self._links)
-
-    @cached_property
-    def pieces(self) -> list[NDArray[np.uint8]]:
-        arrays = (each for struct, _ in self._links for each in struct.mutable_arrays().values())
-        return [each.reshape(-1).view(np.uint8) for each in arrays if each.size]
-
-    @cached_property
-    def size(self) -> int:
-        return sum(map(len, self.pieces))
-
-    def read(self, spare: NDArray[np.uint8] | None = None) -> NDArray[np.uint8]:
-        """A copy, in the spare bytes if they fit, since fresh memory is several times slower to fill."""
-        fits = spare is not None and len(spare) == self.size
-        return np.concatenate(self.pieces, out=spare if fits else None)
-
-    def relink(self) -> None:
-        for struct, links in self._links:
-            if vars(struct) is not links:
-                struct.set(**{name: link for name, link in links.items() if name in struct._fields})
-                _assign(struct, "__dict__", links)
-
-    def write(self, copy: NDArray[np.uint8]) -> None:
-        self.relink()
-        source, start = copy.data, 0
-        for piece in self.pieces:
-            piece.data[:] = source[start : (start := start + len(piece))]
-
-
 class Struct:
     """Subclasses annotate their fields: numbers (0 unless given), arrays, structs, and tuples of structs."""
 
@@ -157,6 +116,7 @@ class Struct:
     __slots__ = ("__dict__", "_address", "_floats", "_ints", "_members")
     _fields: ClassVar[dict[str, StructField]]
     _number_fields: ClassVar[dict[str, tuple[int, type]]]  # each one's offset and kind; they come first
+    _part_fields: ClassVar[list[str]]  # those that hold structs
     _size: ClassVar[int]
     _ints: Any  # the words
     _floats: Any  # the same memory
@@ -176,6 +136,7 @@ class Struct:
             if field.is_number:
                 setattr(cls, name, field.reader())
                 cls._number_fields[name] = field.offset, field.kind
+        cls._part_fields = [name for name, each in cls._fields.items() if not (each.is_number or each.layout)]
         assert sum(get_origin(field.kind) is tuple for field in cls._fields.values()) <= 1
 
     def __init__(self, **values: Any) -> None:
@@ -252,14 +213,19 @@ class Struct:
                 _assign(self, "__dict__", links := vars(self).copy())
             links[name] = value
 
+    def relink(self, links: dict[str, Any]) -> None:
+        """Go back to the arrays and structs that it had when `vars` gave these."""
+        self.set(**{name: link for name, link in links.items() if name in self._fields})
+        _assign(self, "__dict__", links)
+
     def parts(self) -> list["Struct"]:
         """This struct and all that it holds, each once."""
         found: list[Struct] = [self]
         seen = set(found)
         for part in found:
-            for link in vars(part).values():
-                for item in link if isinstance(link, tuple) else (link,):
-                    if isinstance(item, Struct) and item not in seen:
+            for name in part._part_fields:
+                for item in link if isinstance(link := getattr(part, name), tuple) else (link,):
+                    if item not in seen:
                         seen.add(item)
                         found.append(item)
         return found

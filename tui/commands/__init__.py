@@ -63,7 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status. A command refuses bad input by raising InputError."""
     if arguments is None:
         # A large world is millions of objects that last, and collecting would read them again and again.
-        gc.set_threshold(100_000)
+        # Training leaves next to no cycles, but a report's figures do.
+        gc.set_threshold(2_000_000 if sys.argv[1:2] in (["run"], ["resume"]) else 100_000)
         atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or (arguments[0].startswith("--") and arguments[0].partition("=")[0] not in app):

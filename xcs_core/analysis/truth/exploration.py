@@ -1,10 +1,8 @@
 """The states that explore trials hardly ever reach. The GA breeds little there, while deletion goes on."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from xcs_core.analysis.truth.ground_truth import GroundTruth, ground_truth
+from xcs_core.analysis.truth.ground_truth import GroundTruth, ground_truth, of_moves
 from xcs_core.analysis.truth.matching import Flags, Floats, ratio
 from xcs_core.runtime.sizing import STEPS_PER_LINK
 from xcs_core.runtime.views import PopulationView
@@ -39,7 +37,7 @@ def best_visits(truth: GroundTruth) -> Floats:
     return np.zeros(len(truth.live)) if visits is None else visits
 
 
-@lru_cache(maxsize=16)
+@of_moves
 def _visits(truth: GroundTruth, cap: int, bias: float) -> Floats | None:
     world, dynamics = truth.world, truth.world.dynamics
     optimal = truth.solution.optimal.astype(np.float64)

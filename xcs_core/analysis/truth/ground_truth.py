@@ -1,11 +1,14 @@
 """What a world's exact payoffs mean for rules: which states pay alike, and which look alike."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worlds.bits import Patterns
+from worlds.dynamics import Dynamics
 from worlds.lookalikes import aliased
 from worlds.model import World
 from worlds.solving.payoffs import SAME_PAYOFF, Solution, solve
@@ -15,6 +18,7 @@ from xcs_core.analysis.truth.matching import Flags, Floats, Indices, MessageInde
 MOST_MATCHES = 2_000_000  # of a rule and a state, in one analysis; each takes about 100 bytes
 MOST_PAIRS = 2_000_000_000  # of a rule and a state, that are tried
 FEWEST_SAMPLED = 64  # states
+T = TypeVar("T")
 
 
 def payoff_levels(payoffs: Floats) -> Indices:
@@ -26,6 +30,22 @@ def payoff_levels(payoffs: Floats) -> Indices:
     return levels
 
 
+@lru_cache(maxsize=16)
+def _found_for(dynamics: Dynamics, solution: Solution) -> dict[object, Any]:
+    return {}
+
+
+def of_moves(find: Callable[..., T]) -> Callable[..., T]:
+    """Keeps what follows from a truth's moves and not its messages. A hierarchy's problems share those."""
+
+    def kept(truth: "GroundTruth", *arguments: object) -> T:
+        if (key := (find, *arguments)) not in truth.found:
+            truth.found[key] = find(truth, *arguments)
+        return cast(T, truth.found[key])
+
+    return kept
+
+
 class GroundTruth:
     """Only live states count: those that can be reached and are not terminal."""
 
@@ -34,9 +54,11 @@ class GroundTruth:
         self.world, self.solution, self.sampled = world, solution, sample is not None
         self.live = world.live if sample is None else sample
         self.states = np.flatnonzero(self.live)
+        self.found = _found_for(world.dynamics, solution) if sample is None else {}
         self.index = MessageIndex(world.messages, self.live)
 
     @cached_property
+    @of_moves
     def payoffs(self) -> Floats:
         """By state and action; nan where the state is not live."""
         dynamics, payoffs = self.world.dynamics, self.solution.payoffs
@@ -46,6 +68,7 @@ class GroundTruth:
         return np.where(self.live[:, None], np.where(cancelled, 0.0, payoffs), np.nan)
 
     @cached_property
+    @of_moves
     def steps(self) -> Indices:
         """By state: the fewest optimal moves to a terminal; 0 off the optimal routes from the starts."""
         dynamics, optimal = self.world.dynamics, self.solution.optimal
@@ -54,6 +77,7 @@ class GroundTruth:
         return steps * (np.isin(np.arange(len(steps)), list(on_route)) & self.live)
 
     @cached_property
+    @of_moves
     def levels(self) -> NDArray[np.int32]:
         """By state and action. A rule is accurate if all that it matches is on one level."""
         levels = np.full(self.solution.payoffs.shape, -1, np.int32)

@@ -50,12 +50,12 @@ class Walk:
             for chance, later, reward in self.moves(node):
                 if (target := numbers.setdefault(later, size := len(numbers))) == size:
                     queue.append(later)
+                    if len(queue) > most_nodes:  # One node of a deep hierarchy can lead to millions.
+                        return None
                 sources.append(source)
                 targets.append(target)
                 chances.append(chance)
                 rewards.append(reward)
-            if len(queue) > most_nodes:
-                return None
         return Chain(len(numbers), *map(np.array, (sources, targets, chances, rewards)))
 
 

@@ -7,6 +7,7 @@ import pytest
 from benchmarks._faults import gamble, toll
 from worlds import Edge, State, World, load_world
 from xcs_core import Classifier, Rules, Run, Timeline
+from xcs_core.evaluation.effort import QUICK
 from xcs_core.evaluation.regrets import next_round_trial
 from xcs_core.evaluation.returns import SimulatedReturns
 from xcs_core.evaluation.wording import earnings
@@ -217,3 +218,8 @@ def test_a_long_call_passes_by_no_measurement(world):
     for _ in range(400):
         pieces.run(10)
     assert whole.measurements == pieces.measurements and len(whole.measurements) >= 3
+
+
+def test_an_untrained_hierarchy_of_four_levels_is_estimated_without_listing_every_count_of_decisions():
+    frozen = Run("corridor:200", agent="feudal").performance(QUICK)
+    assert frozen.estimated and frozen.regret == pytest.approx(1)

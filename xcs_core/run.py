@@ -280,7 +280,7 @@ class Run(EditableRun, ReviewedRun):
 
     def save(self, path: str | Path) -> None:
         """Write a snapshot, atomically. It takes the place of any file at the path."""
-        write_atomically(path, self._snapshot())
+        write_atomically(path, self._json_pieces(copy_rules=False))
 
     @staticmethod
     def load(path: str | Path, **operators: object) -> "Run":
@@ -293,10 +293,14 @@ class Run(EditableRun, ReviewedRun):
         return run
 
     def to_json(self) -> bytes:
-        return b"".join(self._snapshot())
+        return b"".join(self._json_pieces(copy_rules=False))
 
-    def _snapshot(self) -> Iterator[bytes]:
-        return encode(structs.replace(capture(self), past=save_past(self.past, self.spec)))
+    def json_pieces(self) -> Iterator[bytes]:
+        """`to_json` as of now. It returns quickly, and the pieces can be read while the run goes on."""
+        return self._json_pieces(copy_rules=True)
+
+    def _json_pieces(self, copy_rules: bool) -> Iterator[bytes]:
+        return encode(structs.replace(capture(self, copy_rules), past=save_past(self.past, self.spec)))
 
     @staticmethod
     def from_json(data: bytes | str) -> "Run":

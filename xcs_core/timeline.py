@@ -255,10 +255,14 @@ class Timeline(TakesTurns):
 
     def to_json(self) -> bytes:
         """A snapshot of the run as it would be set aside."""
+        return b"".join(self.json_pieces())
+
+    def json_pieces(self) -> Iterator[bytes]:
+        """The same, as `Run.json_pieces` gives it."""
         with self.run._lock:
             past = self.run.past
             try:
-                return self.set_aside().to_json()
+                return self.set_aside().json_pieces()
             finally:
                 self.run.past = past
 

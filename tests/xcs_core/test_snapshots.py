@@ -161,3 +161,19 @@ def test_a_snapshot_survives_a_tool_that_reads_every_number_as_a_float(seed):
     run.run(steps=77)
     rounded = json.loads(run.to_json(), parse_int=lambda digits: int(float(digits)))
     assert Run.from_json(json.dumps(rounded).encode()).to_json() == run.to_json()
+
+
+@pytest.mark.parametrize(
+    ("world", "preset", "settings"),
+    [
+        ("corridor:12,slip=0.1", "barry", {"agent": "feudal", "average_chance": True}),
+        ("woods101", "adaptive", {"memory": "learnt"}),
+        ("corridor:12", "barry", {"agent": "segmented", "segments": "discovered"}),
+    ],
+)
+def test_a_snapshots_pieces_are_of_the_moment_when_they_were_asked_for(world, preset, settings):
+    run = Run(world, preset, **settings)
+    run.run(601)  # A population's curve then has older rows too.
+    whole, pieces = run.to_json(), run.json_pieces()
+    run.run(700)
+    assert b"".join(pieces) == whole

@@ -6,6 +6,7 @@ replaced run. Its claim is STEM.lock. A clean exit removes that, so a lapsed cla
 
 import glob
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -121,9 +122,10 @@ class Autosave:
     def _has_moved(self) -> bool:
         return self.session.runner.moves != self._moves
 
-    def _snapshot(self) -> tuple[int, int, tuple[ReplacedRun, ...], bytes | None]:
+    def _snapshot(self) -> tuple[int, int, tuple[ReplacedRun, ...], Iterator[bytes] | None]:
+        """Keys wait for this, so it only copies. The text is made on the thread that writes it."""
         runner = self.session.runner
-        snapshot = runner.timeline.to_json() if runner.timeline and runner.holds_work else None
+        snapshot = runner.timeline.json_pieces() if runner.timeline and runner.holds_work else None
         return runner.moves, runner.serial, runner.replaced, snapshot
 
     def write(self, with_run: bool = True, with_world: bool = True) -> None:

@@ -163,7 +163,7 @@ class Session:
         return self.playback.move(make)
 
     async def save_run(self, path: Path) -> None:
-        snapshot = await self.runner.do(lambda: self.runner.run.to_json())
+        snapshot = await self.runner.do(lambda: self.runner.run.json_pieces())
         await self.bus.aside(lambda: write_atomically(path, snapshot))
 
     def _replace_run(

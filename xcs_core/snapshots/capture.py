@@ -50,12 +50,17 @@ class RunState(Protocol):
     def provenance(self) -> dict[str, str]: ...
 
 
-def capture(run: RunState) -> saved.Snapshot:
-    return msgspec.structs.replace(capture_shared(run), populations=list(save_populations(run)))
+def capture(run: RunState, copy_rules: bool) -> saved.Snapshot:
+    """Unless its rules are copied, the run must not move until this has been written."""
+    populations = list(save_populations(run))
+    if copy_rules:
+        for part, member in zip(populations, run.engine.members, strict=True):
+            part.classifiers = LiveRules.copied_from(member.population)
+    return msgspec.structs.replace(capture_shared(run), populations=populations)
 
 
 def save_populations(run: RunState) -> Iterator[saved.SavedPopulation]:
-    """One at a time, since the curves of hundreds are large as lists."""
+    """One at a time, since the curves of hundreds are large."""
     for population, member in zip(run.populations, run.engine.members, strict=True):
         yield save_population(population.name, member, run.engine)
 
@@ -104,14 +109,14 @@ def _numbers(part: type[T], struct: Struct) -> T:
 
 
 def save_log(log: Log) -> saved.SavedLog:
-    recent, older = log.recent[log.ring_order()], log.older[: -(-log.evicted // log.width)]
-    columns = (dict(zip(MEASURES, rows.T.tolist(), strict=True)) for rows in (recent, older))
+    recent, older = log.recent[log.ring_order()], log.older[: -(-log.evicted // log.width)].copy()
+    columns = (dict(zip(MEASURES, rows.T, strict=True)) for rows in (recent, older))
     return saved.SavedLog(log.trials, next(columns), next(columns), log.width)
 
 
 def save_population(name: str, member: Member, agent: Agent) -> saved.SavedPopulation:
     population, watches = member.population, member.watches
-    samples = watches.samples[:, : agent.exploit_log.trials // agent.sample_interval]
+    samples = watches.samples[:, : agent.exploit_log.trials // agent.sample_interval].copy()
     return saved.SavedPopulation(
         name=name,
         classifiers=LiveRules(population),
@@ -124,9 +129,7 @@ def save_population(name: str, member: Member, agent: Agent) -> saved.SavedPopul
         action_set=_waiting_set(population.action_set, population.bits),
         curve=save_log(member.log),
         histories=[
-            saved.SavedHistory(
-                condition, action, since, **{name: row[name].tolist() for name in SAMPLE.names or ()}
-            )
+            saved.SavedHistory(condition, action, since, **{name: row[name] for name in SAMPLE.names or ()})
             for (condition, action), since, row in zip(
                 watches.watched(population.bits), watches.since.tolist(), samples, strict=True
             )

@@ -25,6 +25,12 @@ class LiveRules(saved.RuleLines):
 
     population: ClassifierSet
 
+    @classmethod
+    def copied_from(cls, live: ClassifierSet) -> "LiveRules":
+        """In arrays of their own, so that the run may move."""
+        rows = {name: getattr(live, name)[: 64 * live.blocks].copy() for name in ("rules", "fixed", "ones")}
+        return cls(live.replaced(occupied=live.occupied.copy(), **rows))
+
     def batches(self) -> Iterator[list[saved.SavedRule]]:
         occupied = occupied_slots(self.population)
         for first in range(0, len(occupied), BATCH):

@@ -5,10 +5,11 @@ Each field that is newer than format 1 has a default, so the same types read eve
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
+from numpy.typing import NDArray
 
 from worlds.io.files import from_document
 from worlds.support.errors import InputError
@@ -63,19 +64,22 @@ class RuleLines(ABC):
     def batches(self) -> Iterator[list[SavedRule]]: ...
 
 
-# A list of SavedRule. It is left as text on reading, for `classifiers.slotted_rules`.
+# A RuleList is a list of SavedRule. It is left as text on reading, for `classifiers.slotted_rules`.
+# A Series is a list in a file, but an array until it is written, since that is far quicker to copy.
 if TYPE_CHECKING:
+    T = TypeVar("T")
     RuleList: TypeAlias = RuleLines | msgspec.Raw
+    Series: TypeAlias = list[T] | NDArray[Any]
 else:
-    RuleList = msgspec.Raw
+    RuleList, Series = msgspec.Raw, list
 
 
 class SavedLog(_Part):
     """Each measure for the latest trials, and its sums over groups of `width` older ones."""
 
     trials: Count
-    recent: dict[str, list[float]]
-    older: dict[str, list[float]]
+    recent: dict[str, Series[float]]
+    older: dict[str, Series[float]]
     width: Count
 
 
@@ -115,11 +119,11 @@ class SavedHistory(_Part):
     condition: str
     action: Count
     since: Count
-    id: list[Count]
-    prediction: list[float]
-    accuracy: list[float]
-    fitness: list[float]
-    numerosity: list[Count]
+    id: Series[Count]
+    prediction: Series[float]
+    accuracy: Series[float]
+    fitness: Series[float]
+    numerosity: Series[Count]
 
 
 Following = Annotated[int, Meta(ge=-2, le=LARGEST_COUNTER)]
@@ -194,19 +198,19 @@ class SavedTargets(_Part):
     """The columns of `TARGET_RECORD`, with a row for each classifier."""
 
     chance_trial: Count
-    message: list[Hash]
-    outcome: list[Hash]
-    reward: list[Number]
-    ahead: list[Number]
-    repeats: list[Count]
-    changes: list[Count]
-    returns: list[Count]
-    earlier_target: list[Number]
-    patience: list[Count]
-    window: list[Magnitude]
-    spread: list[Magnitude]
-    peak_outcome: list[Hash]
-    peak_ahead: list[Number]
+    message: Series[Hash]
+    outcome: Series[Hash]
+    reward: Series[Number]
+    ahead: Series[Number]
+    repeats: Series[Count]
+    changes: Series[Count]
+    returns: Series[Count]
+    earlier_target: Series[Number]
+    patience: Series[Count]
+    window: Series[Magnitude]
+    spread: Series[Magnitude]
+    peak_outcome: Series[Hash]
+    peak_ahead: Series[Number]
 
 
 class SavedRestraints(_Part):

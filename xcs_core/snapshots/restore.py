@@ -207,7 +207,7 @@ def _restore_learning(
         for name in SAMPLE.names or ():
             values = getattr(history, name)
             _require(len(values) == count, f"a history's {name} is not as long as the run")
-            if any(history.id) or any(values):  # The samples are new zeros, and take no memory until written.
+            if np.any(values):  # The samples are new zeros, and take no memory until they are written.
                 watches.samples[name][watch, :count] = values
 
 

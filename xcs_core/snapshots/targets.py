@@ -14,7 +14,7 @@ def save_targets(population: ClassifierSet) -> saved.SavedTargets | None:
     if not population.settings.average_chance:
         return None
     records = population.targets[occupied_slots(population)]
-    return saved.SavedTargets(population.chance_trial, **{name: records[name].tolist() for name in _NAMES})
+    return saved.SavedTargets(population.chance_trial, **{name: records[name] for name in _NAMES})
 
 
 def restored_targets(part: saved.SavedTargets, rules: int) -> NDArray[np.void]:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from worlds.support.errors import InputError
@@ -58,13 +60,13 @@ def _fits_a_line(value: Any) -> bool:
     if isinstance(value, Struct | dict):
         parts = _entries(value).values()
         nested = any(isinstance(part, Struct | dict) for part in parts)
-        return not nested and not any(isinstance(part, list) and len(part) > 8 for part in parts)
+        return not nested and not any(isinstance(part, list | np.ndarray) and len(part) > 8 for part in parts)
     return True
 
 
 def _lay_out(value: Any, newline: bytes) -> Iterator[bytes]:
     """JSON with a line for each rule, state and series of numbers."""
-    compact, inner = msgspec.json.encode, newline + b" "
+    compact, inner = partial(msgspec.json.encode, enc_hook=np.ndarray.tolist), newline + b" "
     if isinstance(value, RuleLines):
         yield b"["
         for place, batch in enumerate(value.batches()):

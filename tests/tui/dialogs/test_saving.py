@@ -13,6 +13,7 @@ from tui.session.autosave import FOLDER, KEPT_RUNS, claim_orphan
 from worlds import load_world, save_world
 from worlds.support.claims import NameClaim
 from xcs_core import Breakpoints, Run
+from xcs_core.snapshots.text import encode
 
 NASTY = "[bold]x[/]\x1b[2J../y"
 
@@ -96,6 +97,22 @@ async def test_a_full_disk_is_reported_and_harms_nothing(monkeypatch):
         monkeypatch.undo()
         await app.autosave.tick()
         assert (Run.load(slot.run).trials, load_world(slot.world).name) == (10, "edited")
+
+
+async def test_the_engine_is_free_while_an_autosave_is_put_into_text(monkeypatch):
+    def encode_later(snapshot):
+        runner = pilot.app.session.runner
+        runner.submit(lambda: runner.move(lambda timeline: timeline.go_to_trial(2))).result(timeout=5)
+        yield from encode(snapshot)
+
+    async with workbench(trials=5) as pilot:
+        autosave, rules = pilot.app.autosave, list(pilot.app.session.run.view.rules)
+        with monkeypatch.context() as patch:
+            patch.setattr("xcs_core.run.encode", encode_later)
+            await autosave.tick()
+        assert list(Run.load(autosave.slot.run).rules()) == rules
+        await autosave.tick()
+        assert Run.load(autosave.slot.run).trials == 2
 
 
 async def test_a_folder_that_cannot_be_written_is_reported(tmp_path):

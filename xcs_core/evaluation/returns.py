@@ -2,6 +2,7 @@
 
 import math
 import random
+from contextlib import suppress
 from decimal import MIN_EMIN, Decimal, localcontext
 from functools import cached_property
 from statistics import fmean
@@ -13,10 +14,16 @@ from numpy.typing import NDArray
 from worlds.model import World
 from worlds.solving import tiny
 from worlds.solving.chains import Chain
-from xcs_core.evaluation.frozen.policies import FrozenPolicy, StatefulPolicy, TablePolicy
+from xcs_core.evaluation.frozen.policies import (
+    FrozenPolicy,
+    StatefulPolicy,
+    TablePolicy,
+    TooManyDecisionsError,
+)
 from xcs_core.evaluation.walks import END, Walk
 
 MOVES_PER_NODE = 5  # a simulated move costs about a fifth of a chain's node
+SPARE_DECISIONS, DECISIONS_PER_NODE = 30_000, 5
 
 
 class Returns(Protocol):
@@ -46,10 +53,15 @@ def returns_of(
 ) -> Returns:
     if isinstance(policy, TablePolicy):
         return SolvedReturns(Chain.of(world, policy.shares), world.dynamics.starts, discount, policy.sampled)
-    walk = Walk(world, policy)
-    if chain := walk.chain(most_nodes):
-        return SolvedReturns(chain, np.arange(len(walk.starts)), discount, policy.sampled)
-    if simpler := policy.simplified():
+    # Managers that go round in a circle make no new node, but their counts can combine in millions of ways.
+    simpler = policy.simplified()
+    walk = Walk(
+        world, policy.limited_to(SPARE_DECISIONS + DECISIONS_PER_NODE * most_nodes) if simpler else policy
+    )
+    with suppress(TooManyDecisionsError):
+        if chain := walk.chain(most_nodes):
+            return SolvedReturns(chain, np.arange(len(walk.starts)), discount, policy.sampled)
+    if simpler:
         return returns_of(world, simpler, discount, most_nodes, max_steps)
     return SimulatedReturns(world, policy, discount, MOVES_PER_NODE * most_nodes, max_steps)
 

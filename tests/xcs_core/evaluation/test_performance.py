@@ -223,3 +223,10 @@ def test_a_long_call_passes_by_no_measurement(world):
 def test_an_untrained_hierarchy_of_four_levels_is_estimated_without_listing_every_count_of_decisions():
     frozen = Run("corridor:200", agent="feudal").performance(QUICK)
     assert frozen.estimated and frozen.regret == pytest.approx(1)
+
+
+def test_managers_that_go_round_in_a_circle_by_many_ways_are_estimated():
+    run = Run("corridor:200", agent="feudal", seed=17)
+    run.run(20)
+    frozen = run.performance(QUICK)
+    assert frozen.estimated and frozen.loops and frozen.regret == pytest.approx(1)

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcs_core.engine.agent.state import NONE, Member
-from xcs_core.evaluation.frozen.policies import NO_MOVE, NextMove, StatefulPolicy
+from xcs_core.evaluation.frozen.policies import NO_MOVE, NextMove, StatefulPolicy, TooManyDecisionsError
 from xcs_core.runtime.sizing import NO_CAP
 
 Stack = tuple[tuple[int, int, int], ...]  # from the top down: a member, its subgoal's index, its decisions
@@ -40,6 +41,10 @@ class CallPolicy(StatefulPolicy):
     shares: list[NDArray[np.float64]]  # for each member: by state of its problem, and action
     sampled: bool
     counting: bool = True  # subordinates count their decisions, and give up at their caps
+    allowance: Iterator[bool] | None = None  # an item for each decision that it may still go through
+
+    def limited_to(self, decisions: int) -> "CallPolicy":
+        return replace(self, allowance=repeat(True, decisions))
 
     def simplified(self) -> "CallPolicy | None":
         capped = self.counting and any(role.step_cap != NO_CAP for role in self.roles)
@@ -75,6 +80,8 @@ class CallPolicy(StatefulPolicy):
             seen.add(now)
             later: dict[Stack, float] = defaultdict(float)
             for stack, chance in now:
+                if self.allowance and not next(self.allowance, False):
+                    raise TooManyDecisionsError
                 member, goal, decisions = stack[-1]
                 role = self.roles[member]
                 counts = self.counting and role.step_cap != NO_CAP

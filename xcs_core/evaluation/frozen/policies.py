@@ -29,6 +29,10 @@ class TablePolicy:
         return np.asarray(self.shares[start])
 
 
+class TooManyDecisionsError(Exception):
+    """A policy has gone through all that `limited_to` allowed it."""
+
+
 class StatefulPolicy(ABC):
     """An agent with an inner state, such as a stack of calls or a memory. None means that it has stopped."""
 
@@ -55,6 +59,10 @@ class StatefulPolicy(ABC):
         for chance, action, _ in self.choices(start, self.begin(start)):
             shares[action] += chance * (action != NO_MOVE)
         return shares
+
+    def limited_to(self, decisions: int) -> "StatefulPolicy":
+        """The same, but it gives up after so many in all, if many can come between two moves."""
+        return self
 
     def simplified(self) -> "StatefulPolicy | None":
         """A policy with fewer inner states that acts nearly alike, for when these are too many."""

@@ -27,10 +27,6 @@ class Handover:
 
     def taker(self, state: int, after: int = -1) -> int | None:
         """SH-XCS's rule: the first later segment that holds the state, and does not seek it."""
-        if (following := after + 1) == len(self.held):
-            return None
-        if state in self.held[following] and state != self.subgoals[following][-1]:  # as in any chain
-            return following
         takers = self._takers.get(state, [])
         place = bisect_right(takers, after)
         return takers[place] if place < len(takers) else None

@@ -59,13 +59,12 @@ def moves_within(world: World, states: list[int]) -> Moves:
     first, pair, target = dynamics.first.data, dynamics.pair.data, dynamics.target.data
     chance, reward = dynamics.probability.data, dynamics.reward.data
 
-    states_of = world.states
     moves = []
     for state, column in columns.items():
         leaving = []
         for row in range(first[state * actions], first[(state + 1) * actions]):
             held = (end := target[row]) in columns
-            earned = reward[row] - states_of[end].reward if held else 0.0
+            earned = reward[row] - world.states[end].reward if held else 0.0
             leaving.append(
                 Transition(pair[row] % actions, columns[end] if held else column, chance[row], earned)
             )

@@ -58,7 +58,6 @@ class TrainingJob:
 
     def __post_init__(self) -> None:
         self.may_replace = self.path is not None and self.path.exists()  # the user has agreed to that
-        self._cycle = self  # Only the collector frees a cycle, so no time goes on a large run at exit.
 
 
 class Training:

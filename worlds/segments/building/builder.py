@@ -268,8 +268,7 @@ class Builder:
         best = np.zeros(len(world.states), np.int64)
         for number, member in enumerate(members):
             if (held := holders[member.states] == number).any() and not member.options:
-                best[member.states[held]] = best_payoffs(member.problem, self._discount).optimal.argmax(
-                    axis=1
-                )[held]
+                optimal = best_payoffs(member.problem, self._discount).optimal
+                best[member.states[held]] = optimal.argmax(axis=1)[held]
         steps = Chain.of(world, best[:, None] == np.arange(world.actions)).steps()[world.dynamics.starts]
         return float(steps.mean()) if np.isfinite(steps).all() else math.inf

@@ -40,10 +40,10 @@ class Watches(Struct):
     def alike(self, conditions: Patterns, actions: int) -> list["Watches"]:
         """More of the same size, which take these fully general conditions in turn."""
         fixed, ones = (
-            words.astype(np.int64).repeat(actions, axis=0).reshape(-1, *self.fixed.shape)
-            for words in (conditions.fixed, conditions.ones)
+            each.astype(np.int64).repeat(actions, axis=0).reshape(-1, *self.fixed.shape)
+            for each in (conditions.fixed, conditions.ones)
         )
-        return clones(self, len(fixed), {"actions"}, fixed=fixed, ones=ones)
+        return clones(self, len(fixed), shared={"actions"}, fixed=fixed, ones=ones)
 
     def add(self, conditions: Patterns, actions: list[int], since: int) -> None:
         if not actions:  # or the samples would be copied, and take memory where they were never written

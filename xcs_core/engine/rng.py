@@ -37,6 +37,12 @@ def random_bits(rng: Rng) -> int:
 
 
 @inlined
+def skip(rng: Rng, draws: int) -> None:
+    """As if so many draws were made, whose results do not matter."""
+    rng.state = int(np.int64(np.uint64(rng.state) + np.uint64(draws) * _STRIDE))
+
+
+@inlined
 def uniform(rng: Rng) -> float:
     """A number in [0, 1)."""
     return (random_bits(rng) & (2**53 - 1)) * 2.0**-53

@@ -16,6 +16,7 @@ from xcs_core.engine.classifiers.prediction import MatchSet
 from xcs_core.engine.classifiers.roulette import DeletionRoulette
 from xcs_core.engine.classifiers.scale import Scale
 from xcs_core.engine.classifiers.state import (
+    CONDITION_WORD,
     TARGET_RECORD,
     ActionSet,
     ClassifierSet,
@@ -41,7 +42,7 @@ _NEVER_CROWDED = 2**62
 _SCRATCH: dict[type[Struct], set[str]] = {
     ClassifierSet: {"row_starts", "matched", "listed"},
     MatchSet: {"slots", "actions", "sums", "weights", "first", "following", "standing"},
-    ActionSet: {"fitness", "weights"},
+    ActionSet: {"fitness", "weights", "subsumers"},
     DeletionRoulette: {"by_4096"},
 }
 _NO_MODEL = TalliedModel.partial()  # never changed, so all populations without tallies share it
@@ -163,8 +164,7 @@ def _empty_arrays(
     return {
         "size_limit": size_limit,
         "rules": rules,
-        "fixed": np.zeros((slots + 1, words), np.int64),
-        "ones": np.zeros((slots + 1, words), np.int64),
+        "conditions": np.zeros((slots + 1, words), CONDITION_WORD),
         "draft": slots,
         "crowded_above": _NEVER_CROWDED if slots > most_rules else slots - _most_in_a_step(actions),
         "targets": np.zeros(slots + 2, TARGET_RECORD) if settings.average_chance else empty(TARGET_RECORD),
@@ -216,7 +216,7 @@ def _grow(population: ClassifierSet) -> None:
             front = tuple(map(slice, map(min, new.shape, arrays[name].shape)))
             new[front] = arrays[name][front]
     p.set(**sizes)
-    for by_slot in (p.rules, p.fixed, p.ones, p.targets):
+    for by_slot in (p.rules, p.conditions, p.targets):
         by_slot[old_draft : old_draft + 1] = 0
 
 
@@ -235,8 +235,8 @@ def write_rules(
     make_room(population, size_limit, max(int(slots.max(initial=0)) + 1, room))
     population.rules[slots] = rules.table
     population.rules["fitness"][slots] = np.maximum(rules.column("fitness"), LEAST_FITNESS)
-    population.fixed[slots] = rules.conditions.fixed.view(np.int64)
-    population.ones[slots] = rules.conditions.ones.view(np.int64)
+    population.conditions["fixed"][slots] = rules.conditions.fixed.view(np.int64)
+    population.conditions["ones"][slots] = rules.conditions.ones.view(np.int64)
     if targets is not None and population.settings.average_chance:
         population.targets[slots] = targets
         population.match_set.averaging[slots] = targets["patience"] > 0
@@ -266,15 +266,14 @@ def read_rules(population: ClassifierSet) -> Rules:
 def rules_in_place(population: ClassifierSet) -> Iterator[Rules]:
     """The engine's own rows. The last rules fill any empty slots meanwhile, so the engine must not run."""
     count = population.macroclassifiers
-    tables: tuple[NDArray[Any], ...] = population.rules, population.fixed, population.ones
+    tables: tuple[NDArray[Any], ...] = population.rules, population.conditions
     gaps = np.flatnonzero(population.rules["numerosity"][:count] == 0)
     last = occupied_slots(population)[count - len(gaps) :].copy()
     before = [table[gaps] for table in tables]
     try:
         for table in tables:
             table[gaps] = table[last]
-        fixed, ones = (words[:count].view(np.uint64) for words in tables[1:])
-        yield Rules(Patterns(population.bits, fixed, ones), population.rules[:count])
+        yield Rules(_patterns(population.bits, population.conditions[:count]), population.rules[:count])
     finally:
         with uninterrupted():
             for table, rows in zip(tables, before, strict=True):
@@ -282,5 +281,9 @@ def rules_in_place(population: ClassifierSet) -> Iterator[Rules]:
 
 
 def rules_in(population: ClassifierSet, slots: NDArray[np.intp]) -> Rules:
-    fixed, ones = (words.take(slots, axis=0).view(np.uint64) for words in (population.fixed, population.ones))
-    return Rules(Patterns(population.bits, fixed, ones), population.rules.take(slots))
+    conditions = _patterns(population.bits, population.conditions.take(slots, axis=0))
+    return Rules(conditions, population.rules.take(slots))
+
+
+def _patterns(bits: int, conditions: NDArray[np.void]) -> Patterns:
+    return Patterns(bits, conditions["fixed"].astype(np.uint64), conditions["ones"].astype(np.uint64))

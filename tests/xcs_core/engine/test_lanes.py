@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from xcs_core import Run
+from xcs_core.engine.classifiers.prediction import RuleTable
 from xcs_core.engine.classifiers.roulette import DeletionRoulette, draw, set_weight
 from xcs_core.engine.jit.bitwise import list_bits
 from xcs_core.engine.jit.functions import entry_point
@@ -15,6 +16,7 @@ from xcs_core.engine.jit.lanes import LANES, add_lanes, exp, load, log, store, w
 from xcs_core.engine.jit.structs import Floats, Ints, Slots, Struct
 from xcs_core.engine.rng import Rng
 from xcs_core.parameters import PRESETS
+from xcs_core.rules import COLUMNS
 
 
 class Operands(Struct):
@@ -90,6 +92,7 @@ def test_logarithms_and_lists_of_bits_are_right_and_the_same_with_no_vector_exte
 class Spins(Struct):
     roulette: DeletionRoulette
     rng: Rng
+    rules: RuleTable
     weights: Ints
     wins: Ints
 
@@ -99,14 +102,15 @@ def spin(spins: Spins) -> None:
     for slot in range(len(spins.weights)):
         set_weight(spins.roulette, slot, spins.weights[slot])
     for _ in range(200_000):
-        spins.wins[draw(spins.roulette, len(spins.weights) // 64, spins.rng)] += 1
+        spins.wins[draw(spins.roulette, len(spins.weights) // 64, spins.rng, spins.rules)] += 1
 
 
 @pytest.mark.parametrize("blocks", [1, 8, 9, 64, 65, 300])
 def test_a_roulette_of_any_size_draws_each_slot_by_its_weight(blocks):
     rng, weights = np.random.default_rng(blocks), np.zeros(64 * blocks, np.int64)
     weights[[0, -1, *rng.integers(len(weights), size=100)]] = rng.integers(1, 4, 102)
-    spins = Spins(roulette=DeletionRoulette.of(blocks), rng=Rng(), weights=weights, wins=0 * weights)
+    roulette, rules = DeletionRoulette.of(blocks), np.zeros(len(weights), COLUMNS)
+    spins = Spins(roulette=roulette, rng=Rng(), rules=rules, weights=weights, wins=0 * weights)
     spin(spins)
     expected = 200_000 * weights / weights.sum()
     assert (np.abs(spins.wins - expected) <= 4.5 * np.sqrt(expected)).all()

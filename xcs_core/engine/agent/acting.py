@@ -5,6 +5,7 @@ from xcs_core.engine.classifiers.conditions import words
 from xcs_core.engine.classifiers.events import stop
 from xcs_core.engine.codes import HitKind
 from xcs_core.engine.jit.functions import compiled, inlined
+from xcs_core.engine.jit.lanes import prefetch
 from xcs_core.engine.rng import Rng, below, happens, normal, random_bits, uniform
 
 
@@ -16,6 +17,10 @@ def sense(agent: Agent, member: Member) -> None:
         if world.random[agent.state, word]:
             message |= world.random[agent.state, word] & random_bits(agent.rng)
         population.message[word] = message
+    # In a large world, the move would wait for these.
+    outcome = world.first[agent.state * world.actions]
+    prefetch(world.target, outcome, 0)
+    prefetch(world.reward, outcome, 0)
 
 
 @inlined

@@ -27,7 +27,14 @@ def advance(agent: Agent) -> None:
     """Make decisions until the budget is spent or a breakpoint is hit, or serve a caller's own loop."""
     if agent.request != NO_REQUEST:  # an entry point of its own would compile the whole engine again
         external_step(agent)
-        return
+    else:
+        _decide_until_stopped(agent)
+    if agent.clock.overflowed:
+        raise RuntimeError("A step added more rules than `storing` leaves room for.")
+
+
+@inlined
+def _decide_until_stopped(agent: Agent) -> None:
     clock, observer = agent.clock, agent.observer
     observer.hit, observer.suspected = HitKind.NONE.value, False
     while clock.time < agent.last_time and clock.trials < agent.last_trial:

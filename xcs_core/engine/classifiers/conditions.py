@@ -14,29 +14,27 @@ def words(population: ClassifierSet) -> range:
 
 @inlined
 def prefetch_condition(population: ClassifierSet, slot: int) -> None:
-    prefetch(population.fixed, slot * len(population.message), 0)
-    prefetch(population.ones, slot * len(population.message), 0)
+    prefetch(population.conditions, slot * len(population.message), 0)
 
 
 @inlined
 def copy_condition(population: ClassifierSet, source: int, target: int) -> None:
     for word in words(population):
-        population.fixed[target, word] = population.fixed[source, word]
-        population.ones[target, word] = population.ones[source, word]
+        population.conditions[target, word] = population.conditions[source, word]
 
 
 @inlined
-def clear_condition(population: ClassifierSet, slot: int) -> None:
-    for word in words(population):
-        population.fixed[slot, word] = population.ones[slot, word] = 0
+def set_draft_word(population: ClassifierSet, word: int, fixed: int, ones: int) -> None:
+    symbols = population.conditions[population.draft, word]
+    symbols.fixed, symbols.ones = fixed, ones
 
 
 @inlined
 def same_condition(population: ClassifierSet, one: int, other: int) -> bool:
     differences = 0
     for word in words(population):
-        differences |= population.fixed[one, word] ^ population.fixed[other, word]
-        differences |= population.ones[one, word] ^ population.ones[other, word]
+        first, second = population.conditions[one, word], population.conditions[other, word]
+        differences |= (first.fixed ^ second.fixed) | (first.ones ^ second.ones)
     return differences == 0
 
 
@@ -45,10 +43,9 @@ def is_more_general(population: ClassifierSet, general: int, specific: int) -> b
     """Whether the first matches all that the second does, and more."""
     conflicts = extra = 0
     for word in words(population):
-        fixed = population.fixed[general, word]
-        conflicts |= fixed & ~population.fixed[specific, word]
-        conflicts |= fixed & (population.ones[general, word] ^ population.ones[specific, word])
-        extra |= fixed ^ population.fixed[specific, word]
+        wide, narrow = population.conditions[general, word], population.conditions[specific, word]
+        conflicts |= wide.fixed & (~narrow.fixed | (wide.ones ^ narrow.ones))
+        extra |= wide.fixed ^ narrow.fixed
     return (conflicts == 0) & (extra != 0)
 
 
@@ -56,7 +53,7 @@ def is_more_general(population: ClassifierSet, general: int, specific: int) -> b
 def specificity(population: ClassifierSet, slot: int) -> int:
     count = 0
     for word in words(population):
-        count += count_bits(population.fixed[slot, word])
+        count += count_bits(population.conditions[slot, word].fixed)
     return count
 
 
@@ -66,7 +63,14 @@ def bit_at(bits: Ints, place: int) -> int:
 
 
 @inlined
+def symbol_at(population: ClassifierSet, slot: int, place: int) -> tuple[int, int]:
+    """Whether it is fixed, and whether it is 1."""
+    symbols, shift = population.conditions[slot, place >> 6], place & 63
+    return symbols.fixed >> shift & 1, symbols.ones >> shift & 1
+
+
+@inlined
 def set_symbol(population: ClassifierSet, slot: int, place: int, fixed: int, one: int) -> None:
-    word, shift = place >> 6, place & 63
-    population.fixed[slot, word] = population.fixed[slot, word] & ~(1 << shift) | fixed << shift
-    population.ones[slot, word] = population.ones[slot, word] & ~(1 << shift) | (one & fixed) << shift
+    symbols, shift = population.conditions[slot, place >> 6], place & 63
+    symbols.fixed = symbols.fixed & ~(1 << shift) | fixed << shift
+    symbols.ones = symbols.ones & ~(1 << shift) | (one & fixed) << shift

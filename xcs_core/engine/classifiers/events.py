@@ -18,8 +18,8 @@ def _note(population: ClassifierSet, kind: int, slot: int) -> None:
         observer.notes[row].population = population.number
         observer.rules[row] = population.rules[slot]
         for word in words(population):
-            observer.fixed[row, word] = population.fixed[slot, word]
-            observer.ones[row, word] = population.ones[slot, word]
+            observer.fixed[row, word] = population.conditions[slot, word].fixed
+            observer.ones[row, word] = population.conditions[slot, word].ones
         if observer.recording:
             moment = observer.moments[row]
             moment[0], moment[1] = population.clock.time, population.clock.trials // 2
@@ -55,13 +55,14 @@ def _stop_if_wanted(population: ClassifierSet, kind: HitKind, slot: int) -> None
     differences = 0
     for word in words(population):
         places = observer.pattern_places[word]
-        differences |= places & (population.fixed[slot, word] ^ observer.pattern_fixed[word])
-        differences |= places & (population.ones[slot, word] ^ observer.pattern_ones[word])
+        symbols = population.conditions[slot, word]
+        differences |= places & (symbols.fixed ^ observer.pattern_fixed[word])
+        differences |= places & (symbols.ones ^ observer.pattern_ones[word])
     if differences == 0 and observer.action in (ANY, action) and stop(population, kind):
         observer.hit_action = action
         for word in words(population):
-            observer.hit_fixed[word] = population.fixed[slot, word]
-            observer.hit_ones[word] = population.ones[slot, word]
+            observer.hit_fixed[word] = population.conditions[slot, word].fixed
+            observer.hit_ones[word] = population.conditions[slot, word].ones
 
 
 @compiled
@@ -90,5 +91,5 @@ def _report(population: ClassifierSet, kind: EventKind, slot: int, gainer: int, 
 @inlined
 def report(population: ClassifierSet, kind: EventKind, slot: int, gainer: int, gain: int) -> None:
     """Something happened to the rule in `slot`, by which the one in `gainer` gained so many copies."""
-    if population.observer.tracing | population.observer.armed | (population.observer.recording > 0):
+    if population.observer.tracing | population.observer.armed | (population.observer.recording != 0):
         _report(population, kind, int(slot), int(gainer), int(gain))

@@ -19,8 +19,8 @@ def _nibble(word: int, number: int) -> int:
 
 @inlined
 def _accepted(population: ClassifierSet, slot: int, nibble: int) -> int:
-    fixed, ones = population.fixed[slot, nibble >> 4], population.ones[slot, nibble >> 4]
-    return int(_ACCEPTED[_nibble(fixed, nibble), _nibble(ones, nibble)])
+    symbols = population.conditions[slot, nibble >> 4]
+    return int(_ACCEPTED[_nibble(symbols.fixed, nibble), _nibble(symbols.ones, nibble)])
 
 
 @inlined
@@ -43,6 +43,20 @@ def _list_block(population: ClassifierSet, size: int, block: int) -> int:
     return int(list_bits(population.match_set.slots, size, 64 * block, population.matched[block], 16))
 
 
+@inlined
+def _match_span(population: ClassifierSet, first: int) -> int:
+    """Match the blocks from this one on. Returns a bit for each that holds a match."""
+    starts = population.row_starts
+    # Lanes that run on into the next row are of no occupied slot.
+    matching = load_span(population.occupied, first)
+    for nibble in range(len(starts)):
+        matching = matching & load_span(population.accepts, starts[nibble] + first)
+        if nibble & 7 == 7 and as_bits(matching != 0) == 0:  # In a wide message, most need not be read.
+            break
+    store(population.matched, first, matching)
+    return int(as_bits(matching != 0))
+
+
 @compiled
 def match(population: ClassifierSet) -> None:
     starts, accepts = population.row_starts, population.accepts
@@ -50,19 +64,16 @@ def match(population: ClassifierSet) -> None:
         row = 16 * nibble + _nibble(population.message[nibble >> 4], nibble)
         starts[nibble] = row * accepts.shape[1]
     blocks = size = 0
-    are_few = population.blocks <= LANES  # too few to gain by finding those that hold a match
-    for first in range(0, population.blocks, SPAN):
-        # Lanes that run on into the next row are of no occupied slot.
-        matching = load_span(population.occupied, first)
-        for nibble in range(len(starts)):
-            matching = matching & load_span(accepts, starts[nibble] + first)
-            if nibble & 7 == 7 and as_bits(matching != 0) == 0:  # In a wide message, most need not be read.
-                break
-        store(population.matched, first, matching)
-        if not are_few:
-            blocks = list_bits(population.listed, blocks, first, as_bits(matching != 0), SPAN)
-    for block in range(population.blocks if are_few else 0):
-        size = _list_block(population, size, block)
-    for block in population.listed[:blocks]:
-        size = _list_block(population, size, block)
+    if population.blocks <= LANES:  # too few to gain by finding those that hold a match
+        _match_span(population, 0)
+        for block in range(population.blocks):
+            size = _list_block(population, size, block)
+    else:
+        for first in range(0, population.blocks, 2 * SPAN):
+            found = _match_span(population, first)
+            if first + SPAN < population.blocks:
+                found |= _match_span(population, first + SPAN) << SPAN
+            blocks = list_bits(population.listed, blocks, first, found, 16)
+        for block in population.listed[:blocks]:
+            size = _list_block(population, size, block)
     population.match_set.size = size

@@ -13,15 +13,16 @@ from xcs_core.engine.classifiers.matching import swap_in_index
 from xcs_core.engine.classifiers.prediction import RuleRow
 from xcs_core.engine.classifiers.restraints import is_draft_banned, is_pinned
 from xcs_core.engine.classifiers.roulette import set_weight
-from xcs_core.engine.classifiers.state import ClassifierSet, slots_in_use
+from xcs_core.engine.classifiers.state import ClassifierSet, is_large, slots_in_use
 from xcs_core.engine.codes import EventKind
 from xcs_core.engine.jit.bitwise import lowest_bit
 from xcs_core.engine.jit.functions import compiled, inlined
-from xcs_core.engine.jit.lanes import LANES, Lanes, as_bits, load, where, whole
+from xcs_core.engine.jit.lanes import LANES, Lanes, as_bits, load, prefetch, where, whole
 from xcs_core.engine.jit.structs import Ints
 from xcs_core.engine.rng import below, scramble
 
 NO_SLOT = -1
+_HASH_FACTOR = 0x2545F4914F6CDD1D
 _WEIGHT_PER_VOTE = 256.0
 MOST_WEIGHT = 2.0**42  # so that a million rules' weights fit a word
 
@@ -81,17 +82,24 @@ def keep_weight(population: ClassifierSet, slot: int, weight: int) -> None:
 def _chain_of(population: ClassifierSet, slot: int) -> int:
     key = population.rules[slot].action
     for word in words(population):
-        key = scramble(scramble(key ^ population.fixed[slot, word]) ^ population.ones[slot, word])
+        symbols = population.conditions[slot, word]
+        key = scramble(key ^ (symbols.fixed * _HASH_FACTOR + symbols.ones))
     return int(key & (population.chains_in_use - 1))
 
 
 @inlined
 def _is_like_draft(population: ClassifierSet, slot: int) -> bool:
     draft, rules = population.draft, population.rules
-    return same_condition(population, slot, draft) and bool(rules[slot].action == rules[draft].action)
+    return same_condition(population, slot, draft) & bool(rules[slot].action == rules[draft].action)
 
 
-@compiled
+@inlined
+def prefetch_duplicate(population: ClassifierSet) -> None:
+    if is_large(population):
+        prefetch(population.chains, _chain_of(population, population.draft), 0)
+
+
+@inlined
 def find_duplicate(population: ClassifierSet) -> int:
     """The slot of the rule with the draft's condition and action, or NO_SLOT."""
     slot = int(population.chains[_chain_of(population, population.draft)])
@@ -117,7 +125,7 @@ def _double_chains(population: ClassifierSet) -> None:
             _add_to_chain(population, slot)
 
 
-@compiled
+@inlined
 def index_rule(population: ClassifierSet, slot: int) -> None:
     """Count and index the rule that has been written to this slot, once its condition is in `accepts`."""
     population.occupied[slot >> 6] |= 1 << (slot & 63)
@@ -133,7 +141,7 @@ def index_rule(population: ClassifierSet, slot: int) -> None:
     renew_weight(population, slot)
 
 
-@compiled
+@inlined
 def _unindex_rule(population: ClassifierSet, slot: int) -> None:
     population.occupied[slot >> 6] &= ~(1 << (slot & 63))
     while population.blocks > 0 and population.occupied[population.blocks - 1] == 0:
@@ -197,19 +205,15 @@ def keep_draft_specific(population: ClassifierSet, message: Ints) -> None:
         set_symbol(population, population.draft, place, 1, bit_at(message, place))
     if population.settings.ignore_noise:
         for word in words(population):
-            population.fixed[population.draft, word] &= ~population.model.tallies.noise[word]
-            population.ones[population.draft, word] &= ~population.model.tallies.noise[word]
+            symbols = population.conditions[population.draft, word]
+            symbols.fixed &= ~population.model.tallies.noise[word]
+            symbols.ones &= ~population.model.tallies.noise[word]
 
 
 @inlined
 def _merge_draft(population: ClassifierSet, slot: int) -> None:
     add_copies(population, slot, 1)
     report(population, EventKind.MERGED, slot, slot, 1)
-
-
-@compiled
-def _refuse_overflow() -> None:
-    raise RuntimeError("A step added more rules than `storing` leaves room for.")
 
 
 @compiled
@@ -227,7 +231,9 @@ def insert_draft(population: ClassifierSet, kind: EventKind) -> None:
     block += lowest_bit(as_bits(load(population.occupied, block) != -1))
     slot = 64 * block + lowest_bit(~population.occupied[block])
     if slot >= population.draft:
-        _refuse_overflow()
+        # Raising here would have every caller test for an exception, so `advance` does it.
+        population.clock.overflowed = population.clock.crowded = True
+        return
     population.last_id += 1
     population.rules[slot] = population.rules[population.draft]
     population.rules[slot].id = population.last_id

@@ -17,6 +17,7 @@ RuleTable: TypeAlias = Annotated[NDArray[np.void], Layout(COLUMNS)]
 RuleRow: TypeAlias = Any  # a row of a RuleTable, with the fields of `Classifier`
 CACHED_SLOTS = 4096  # a population no larger than this stays in the processor's cache
 _END_OF_CHAIN = -1
+_CLEAR_MAJORITY = 0.501  # so far above a half that no rounding could matter
 _UNTRIED = -1  # the lowest standing
 _TRUSTED = 2**32  # a standing above any specificity
 
@@ -176,20 +177,22 @@ def _median(match_set: MatchSet, first: int) -> float:
     """Try the fittest rule's prediction, then the fittest on the heavier side. The first try mostly holds."""
     low, high, candidate = -math.inf, math.inf, math.nan
     while True:
-        fittest, place = 0.0, first
+        fittest, weight, place = 0.0, 0.0, first
         while place != _END_OF_CHAIN:
             rule = _voter(match_set, place)
             fitness = where((low < rule.prediction) & (rule.prediction < high), rule.fitness, 0.0)
             candidate = where(fitness > fittest, rule.prediction, candidate)
             fittest = where(fitness > fittest, fitness, fittest)
+            weight += rule.fitness
             place = match_set.following[place]
-        under = over = weight = 0.0
+        if fittest > _CLEAR_MAJORITY * weight:
+            return candidate
+        under = over = 0.0
         place = first
         while place != _END_OF_CHAIN:
             rule = _voter(match_set, place)
             under += rule.fitness * (rule.prediction < candidate)
             over += rule.fitness * (rule.prediction > candidate)
-            weight += rule.fitness
             place = match_set.following[place]
         if fittest == 0 or max(under, over) <= weight / 2:
             return candidate

@@ -26,8 +26,9 @@ def is_draft_banned(population: ClassifierSet) -> bool:
     for ban in range(len(bans)):
         differences = 0
         for word in words(population):
-            differences |= bans[ban, word] & (population.fixed[draft, word] ^ bans[ban, width + word])
-            differences |= bans[ban, word] & (population.ones[draft, word] ^ bans[ban, 2 * width + word])
+            symbols = population.conditions[draft, word]
+            differences |= bans[ban, word] & (symbols.fixed ^ bans[ban, width + word])
+            differences |= bans[ban, word] & (symbols.ones ^ bans[ban, 2 * width + word])
         if differences == 0 and bans[ban, 3 * width] in (ANY, population.rules[draft].action):
             return True
     return False

@@ -1,14 +1,18 @@
 """A roulette wheel whose weights change all the time: whole numbers, summed by 8, 64 and 512 slots."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from xcs_core.engine.jit.functions import compiled, inlined
-from xcs_core.engine.jit.lanes import add_lanes, load, where
+from xcs_core.engine.classifiers.prediction import CACHED_SLOTS, RuleTable
+from xcs_core.engine.jit.functions import inlined
+from xcs_core.engine.jit.lanes import prefetch, where
 from xcs_core.engine.jit.structs import Ints, Struct
 from xcs_core.engine.rng import Rng, below
+from xcs_core.rules import COLUMNS
 
+_LINES_PER_RULE = COLUMNS.itemsize // 64
 _Passed: TypeAlias = tuple[int, int, int]
 
 
@@ -62,10 +66,17 @@ def _descend(weights: Ints, parent: int, point: int) -> tuple[int, int]:
 
 
 @inlined
+def _sum_of_eight(weights: Ints, at: int) -> int:
+    """Not by lanes, which would wait for the last deletion's change to reach the cache."""
+    half = weights[at] + weights[at + 1] + weights[at + 2] + weights[at + 3]
+    return int(half + weights[at + 4] + weights[at + 5] + weights[at + 6] + weights[at + 7])
+
+
+@inlined
 def _draw_group(roulette: DeletionRoulette, blocks: int, rng: Rng) -> tuple[int, int]:
     total, parts, so_far = 0, (blocks + 63) >> 6, (0, 0, 0)
     for part in range(parts):
-        roulette.by_4096[part] = weight = add_lanes(load(roulette.by_512, 8 * part))
+        roulette.by_4096[part] = weight = _sum_of_eight(roulette.by_512, 8 * part)
         total += weight
     point = below(rng, total)
     for part in range(parts - 1):
@@ -73,10 +84,24 @@ def _draw_group(roulette: DeletionRoulette, blocks: int, rng: Rng) -> tuple[int,
     return _descend(roulette.by_512, so_far[1], point - so_far[2])
 
 
-@compiled
-def draw(roulette: DeletionRoulette, blocks: int, rng: Rng) -> int:
-    """Some slot must have a weight. There is no branch to mispredict."""
+@inlined
+def _prefetch_eight(array: NDArray[Any], first: int, lines_apart: int) -> None:
+    for each in range(8):
+        prefetch(array, first, lines_apart * each)
+
+
+@inlined
+def draw(roulette: DeletionRoulette, blocks: int, rng: Rng, rules: RuleTable) -> int:
+    """Some slot must have a weight. There is no branch to mispredict.
+
+    In a large population each stage waits for memory, so all that the next stage might read is fetched too.
+    """
+    is_large = 64 * blocks > CACHED_SLOTS
     group, point = _draw_group(roulette, blocks, rng) if blocks > 8 else (0, below(rng, roulette.by_512[0]))
     block, point = _descend(roulette.by_64, group, point)
+    if is_large:
+        _prefetch_eight(roulette.weights, 64 * block, 1)
     eighth, point = _descend(roulette.by_8, block, point)
+    if is_large:
+        _prefetch_eight(rules, 8 * eighth, _LINES_PER_RULE)
     return _descend(roulette.weights, eighth, point)[0]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcs_core.engine.classifiers.observer import Observer
-from xcs_core.engine.classifiers.prediction import MatchSet, RuleTable
+from xcs_core.engine.classifiers.prediction import CACHED_SLOTS, MatchSet, RuleTable
 from xcs_core.engine.classifiers.roulette import DeletionRoulette
 from xcs_core.engine.classifiers.scale import Scale
 from xcs_core.engine.experience.model import TalliedModel
@@ -45,6 +45,7 @@ TARGET_RECORD = np.dtype(
         ("peak_ahead", np.float64),  # that worth, when the window last shrank
     ]
 )
+CONDITION_WORD = np.dtype([("fixed", np.int64), ("ones", np.int64)])  # as in `Patterns`
 TargetRecord: TypeAlias = Any
 _Links: TypeAlias = Annotated[NDArray[np.int32], Layout(np.int32)]  # slots, or −1
 
@@ -55,6 +56,7 @@ class Clock(Struct):
     exploring: bool
     review_due: bool  # a population's sample of steps is full, and Python looks at it after this trial
     crowded: bool  # a population needs more slots, or a longer log, before the next step
+    overflowed: bool  # a new rule found no slot, which is a fault of the engine
     frozen: Fixed[bool]  # nothing is learnt, and every trial is greedy
     forced: int  # one more than the action that the next decision must take, or 0
 
@@ -102,11 +104,14 @@ class ActionSet(Struct):
     # These are by place in `slots`, and hold nothing between steps.
     fitness: Floats  # in an update, the new one; in a GA, its running sum or its share for each copy
     weights: Ints  # the new ones for the deletion roulette
+    subsumers: Slots  # in a GA, the rules that may subsume
+    subsumer_count: int
 
     @classmethod
     def of(cls, slots: int, words: int) -> "ActionSet":
         return cls(
             slots=np.zeros(slots + LISTED_BEYOND, np.uint32),
+            subsumers=np.zeros(slots + 1, np.uint32),
             message=np.zeros(words, np.int64),
             fitness=line_aligned(slots, np.dtype(np.float64)),
             weights=line_aligned(slots, np.dtype(np.int64)),
@@ -138,7 +143,7 @@ class Workspace(Struct):
 
 
 class ClassifierSet(Struct):
-    """A rule keeps one slot for life. Slots come in blocks of 64, so that a word has a bit for each."""
+    """Each rule has a slot. Slots come in blocks of 64, so that a word has a bit for each."""
 
     settings: EngineSettings
     rng: Rng
@@ -151,8 +156,7 @@ class ClassifierSet(Struct):
     size_limit: Fixed[int]  # N
 
     rules: RuleTable
-    fixed: IntTable  # the conditions, as in `Patterns`
-    ones: IntTable
+    conditions: Annotated[NDArray[np.void], Layout(CONDITION_WORD, 2)]
     draft: Fixed[int]  # a spare slot, where a new rule is built
     grows: Fixed[bool]  # it may have fewer slots than N needs
     crowded_above: Fixed[int]  # with more rules than this, the next step might not find slots enough
@@ -198,3 +202,9 @@ class ClassifierSet(Struct):
 def slots_in_use(population: ClassifierSet) -> int:
     """No rule lies beyond so many. A population that grows begins with only a part of a block."""
     return min(64 * population.blocks, population.draft)
+
+
+@inlined
+def is_large(population: ClassifierSet) -> bool:
+    """Too large to stay in the processor's cache."""
+    return 64 * population.blocks > CACHED_SLOTS

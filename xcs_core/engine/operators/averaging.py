@@ -55,12 +55,14 @@ def averaging_rule(population: ClassifierSet, next_best: float, target: float) -
     latest.outcome = _END if final else _hash(population, population.message)
     latest.reward, latest.ahead = action_set.reward, 0.0 if final else settings.discount * next_best
 
+    # The loop would read these again after each rule that it writes.
+    message, outcome, reward, ahead = latest.message, latest.outcome, latest.reward, latest.ahead
     specific, scattered, proven = NO_SLOT, False, False
     for slot in action_set.slots[: action_set.size]:
         record = population.targets[slot]
         specific = where(population.match_set.specificity[slot] == population.bits, int(slot), specific)
-        is_here = record.message == latest.message
-        if not (is_here & ((record.outcome != latest.outcome) | (record.reward != latest.reward))):
+        is_here = record.message == message
+        if not (is_here & ((record.outcome != outcome) | (record.reward != reward))):
             record.repeats = (record.repeats + 1) * is_here
             record.changes, record.returns = record.changes * is_here, record.returns * is_here
         else:
@@ -70,7 +72,7 @@ def averaging_rule(population: ClassifierSet, next_best: float, target: float) -
             else:
                 record.changes = 0
             record.repeats = 0
-        _remember(record, latest)
+        record.message, record.outcome, record.reward, record.ahead = message, outcome, reward, ahead
 
     # A state that only a rare outcome leads to is seen too seldom to make an over-general rule inaccurate.
     if population.chance_trial == population.clock.trials + 1:
@@ -78,13 +80,9 @@ def averaging_rule(population: ClassifierSet, next_best: float, target: float) -
         proven |= missed_by > max(settings.trusted_error, settings.error_threshold)
     if proven and specific == NO_SLOT and settings.induction:
         specific = _add_specific_rule(population)
-    return NO_SLOT if specific == NO_SLOT else _appoint(population, specific, scattered, proven)
-
-
-@inlined
-def _remember(record: TargetRecord, latest: TargetRecord) -> None:
-    record.message, record.outcome = latest.message, latest.outcome
-    record.reward, record.ahead = latest.reward, latest.ahead
+    if (specific == NO_SLOT) | (not (proven | population.match_set.has_averaged)):
+        return NO_SLOT
+    return _appoint(population, specific, scattered, proven)
 
 
 @compiled
@@ -121,7 +119,7 @@ def _add_specific_rule(population: ClassifierSet) -> int:
     action_set.slots[action_set.size] = slot
     action_set.size += 1
     action_set.numerosity += 1
-    _remember(population.targets[slot], population.targets[population.draft])
+    population.targets[slot] = population.targets[population.draft]
     return slot
 
 

@@ -3,9 +3,9 @@
 import math
 
 from xcs_core.engine.classifiers.conditions import (
-    clear_condition,
     copy_condition,
     same_condition,
+    set_draft_word,
     words,
 )
 from xcs_core.engine.classifiers.events import stop
@@ -28,7 +28,7 @@ from xcs_core.engine.jit.lanes import where
 from xcs_core.engine.jit.structs import Ints, Slots
 from xcs_core.engine.operators.deletion import trim
 from xcs_core.engine.operators.register import best_with_same_move, lacks_a_move
-from xcs_core.engine.rng import below, happens, uniform
+from xcs_core.engine.rng import below, happens, skip, uniform
 
 # A ban, or a user's own deletion vote, may leave covering nothing to keep. An action then has no rule.
 _MOST_TRIES = 20
@@ -51,7 +51,8 @@ def match_and_cover(population: ClassifierSet) -> None:
         )
         if not missing and not (may_cover_weakness and _is_weak(population)):
             return
-        if tries == _MOST_TRIES and (len(population.bans) > 0 or population.settings.own_deletion_vote):
+        may_fail = len(population.bans) > 0 or population.settings.own_deletion_vote
+        if (tries == _MOST_TRIES and may_fail) or population.clock.overflowed:
             return
         may_cover_weakness, tries = False, tries + 1
         _cover(population, missing)
@@ -73,11 +74,16 @@ def _is_weak(population: ClassifierSet) -> bool:
 def _fill_in(population: ClassifierSet, message: Ints, probability: float) -> None:
     """Turn each # of the draft into the message's bit, with this probability."""
     for word in words(population):
-        filled = 0
-        for place in range(min(population.bits - 64 * word, 64)):
-            filled |= happens(population.rng, probability) << place
-        population.fixed[population.draft, word] |= filled
-        population.ones[population.draft, word] |= filled & message[word]
+        filled, places = 0, min(population.bits - 64 * word, 64)
+        if probability == 1:  # The draws are counted all the same, so that a seed keeps its run.
+            filled = ~(-2 << (places - 1))
+            skip(population.rng, places)
+        else:
+            for place in range(places):
+                filled |= happens(population.rng, probability) << place
+        symbols = population.conditions[population.draft, word]
+        symbols.fixed |= filled
+        symbols.ones |= filled & message[word]
     keep_draft_specific(population, message)
 
 
@@ -90,9 +96,8 @@ def _share_action(population: ClassifierSet, action: int) -> bool:
         if is_occupied(population, slot) and rule.action == action and rule.experience > 0:
             misses = 0
             for word in words(population):
-                misses += count_bits(
-                    population.fixed[slot, word] & (population.ones[slot, word] ^ population.message[word])
-                )
+                symbols = population.conditions[slot, word]
+                misses += count_bits(symbols.fixed & (symbols.ones ^ population.message[word]))
             if misses > 0 and (misses < fewest or (misses == fewest and rule.fitness > fittest)):
                 donor, fewest, fittest = slot, misses, rule.fitness
     if donor == NO_SLOT:
@@ -100,8 +105,8 @@ def _share_action(population: ClassifierSet, action: int) -> bool:
     draft = population.rules[population.draft]
     draft.prediction, draft.mother = population.rules[donor].prediction, population.rules[donor].id
     for word in words(population):
-        population.fixed[population.draft, word] = population.fixed[donor, word]
-        population.ones[population.draft, word] = population.fixed[donor, word] & population.message[word]
+        fixed = population.conditions[donor, word].fixed
+        set_draft_word(population, word, fixed, fixed & population.message[word])
     return True
 
 
@@ -120,7 +125,8 @@ def _cover(population: ClassifierSet, missing: bool) -> None:
             draft.prediction, draft.error = settings.initial_prediction, settings.initial_error
             draft.fitness, draft.action_set_size = settings.initial_fitness, 1.0
             if not (settings.share_actions and _share_action(population, action)):
-                clear_condition(population, population.draft)
+                for word in words(population):
+                    set_draft_word(population, word, 0, 0)
                 _fill_in(population, population.message, 1 - settings.wildcard_probability)
             insert_draft(population, EventKind.COVERED)
     make_way(population)
@@ -163,11 +169,11 @@ def specify(population: ClassifierSet) -> None:
         copies += rule.numerosity
     if experience <= settings.specify_experience * copies or error <= _tolerated_error(population) * copies:
         return
-    point = uniform(population.rng) * error
+    point, passed = uniform(population.rng) * error, 0
     for slot in slots:
         point -= population.rules[slot].error * population.rules[slot].numerosity
-        if point < 0:
-            break
+        passed += point >= 0
+    slot = slots[min(passed, len(slots) - 1)]
     source = population.rules[slot]
     draft = start_draft(population, BY_SPECIFY, source.action)
     draft.prediction, draft.error = source.prediction, settings.initial_error
@@ -198,6 +204,5 @@ def adopt_proposal(population: ClassifierSet) -> None:
     draft.prediction, draft.error, draft.experience = proposals.payoffs[place], 0.0, proposals.matches[place]
     draft.fitness = draft.action_set_size = 1.0
     for word in words(population):
-        population.fixed[population.draft, word] = proposals.fixed[place, word]
-        population.ones[population.draft, word] = proposals.ones[place, word]
+        set_draft_word(population, word, proposals.fixed[place, word], proposals.ones[place, word])
     insert_draft(population, EventKind.SPECIFIED)

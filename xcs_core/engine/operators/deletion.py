@@ -49,7 +49,7 @@ def _ask_for_votes(population: ClassifierSet) -> None:
 def _choose_for_deletion(population: ClassifierSet) -> int:
     roulette, rng = population.roulette, population.rng
     if not (population.settings.fitness_deletion | population.settings.own_deletion_vote):
-        return draw(roulette, population.blocks, rng)
+        return draw(roulette, population.blocks, rng, population.rules)
     mean_fitness = population.fitness_sum / population.microclassifiers
     if not 0 < mean_fitness <= population.fitness_bound <= mean_fitness * (MARGIN * MARGIN):
         _renew_all_weights(population)
@@ -57,7 +57,7 @@ def _choose_for_deletion(population: ClassifierSet) -> int:
     if population.settings.own_deletion_vote:
         _ask_for_votes(population)
     while True:
-        slot = draw(roulette, population.blocks, rng)
+        slot = draw(roulette, population.blocks, rng, population.rules)
         if population.settings.own_deletion_vote:
             return slot
         prefetch_condition(population, slot)

@@ -2,13 +2,14 @@
 
 import math
 
-from xcs_core.engine.classifiers.conditions import bit_at, set_symbol, words
+from xcs_core.engine.classifiers.conditions import bit_at, set_draft_word, set_symbol, symbol_at, words
 from xcs_core.engine.classifiers.events import report
 from xcs_core.engine.classifiers.membership import (
     NO_SLOT,
     add_copies,
     insert_or_merge,
     keep_draft_specific,
+    prefetch_duplicate,
     start_draft,
 )
 from xcs_core.engine.classifiers.observer import ANY
@@ -19,7 +20,7 @@ from xcs_core.engine.jit.functions import compiled, inlined
 from xcs_core.engine.jit.lanes import LANES, as_bits, greatest, in_each_lane, lane_numbers, least, load, where
 from xcs_core.engine.operators.own import FAILED, call_own
 from xcs_core.engine.operators.register import mutate_internal_action
-from xcs_core.engine.operators.subsumption import subsumer_of_draft
+from xcs_core.engine.operators.subsumption import list_subsumers, subsumer_of_draft
 from xcs_core.engine.operators.update import LEAST_ACCURACY
 from xcs_core.engine.rng import below, happens, random_bits, scramble, uniform
 from xcs_core.operators.kinds import CROSSOVER, MUTATION, PARENT_SELECTION
@@ -49,6 +50,8 @@ def run_ga(population: ClassifierSet, relative_error: float) -> None:
         rule.ga_time = population.ga_time
         set_fitness += rule.fitness
         action_set.fitness[place] = rule.fitness / rule.numerosity if settings.tournament else set_fitness
+    if settings.action_set_subsumes:
+        list_subsumers(population)
     mother, father = _choose_parent(population, set_fitness), _choose_parent(population, set_fitness)
 
     if settings.peak_mutation_rate > 0:
@@ -133,13 +136,13 @@ def _cross_over(
 
     If there is a random `pattern`, it chooses the father's places instead.
     """
-    fixed, ones = population.fixed, population.ones
     for word in words(population):
         crossed = _places_before(first, word) ^ _places_before(last, word)
         if pattern != 0:
             crossed = scramble(pattern + word)
-        fixed[population.draft, word] = fixed[mother, word] & ~crossed | fixed[father, word] & crossed
-        ones[population.draft, word] = ones[mother, word] & ~crossed | ones[father, word] & crossed
+        one, other = population.conditions[mother, word], population.conditions[father, word]
+        fixed, ones = one.fixed & ~crossed | other.fixed & crossed, one.ones & ~crossed | other.ones & crossed
+        set_draft_word(population, word, fixed, ones)
 
 
 @compiled
@@ -197,7 +200,7 @@ def _mutate(population: ClassifierSet) -> None:
 @inlined
 def _mutate_symbol(population: ClassifierSet, place: int) -> None:
     settings, draft = population.settings, population.draft
-    fixed, one = bit_at(population.fixed[draft], place), bit_at(population.ones[draft], place)
+    fixed, one = symbol_at(population, draft, place)
     may_generalise = int(settings.wildcard_probability > 0)
     if settings.niche_mutation:
         fixed, one = 1 - (fixed & may_generalise), bit_at(population.action_set.message, place)
@@ -210,6 +213,7 @@ def _mutate_symbol(population: ClassifierSet, place: int) -> None:
 @inlined
 def _insert_child(population: ClassifierSet, mother: int, father: int) -> None:
     keep_draft_specific(population, population.action_set.message)
+    prefetch_duplicate(population)
     subsumer = subsumer_of_draft(population, mother, father)
     if subsumer != NO_SLOT:
         add_copies(population, subsumer, 1)

@@ -55,7 +55,7 @@ def _matching_rows(population: ClassifierSet, slot: int, block: int) -> int:
     beyond = tallies.size - 64 * block
     rows = -1 if beyond >= 64 else ~(-1 << beyond)
     for word in words(population):
-        fixed, ones = population.fixed[slot, word], population.ones[slot, word]
+        fixed, ones = population.conditions[slot, word].fixed, population.conditions[slot, word].ones
         while fixed != 0 and rows != 0:
             place = lowest_bit(fixed)
             rows &= tallies.with_bit[block, 64 * word + place] ^ ((ones >> place & 1) - 1)

@@ -6,9 +6,9 @@ from worlds.solving.tiny import TINY
 from xcs_core.engine.classifiers.conditions import prefetch_condition, words
 from xcs_core.engine.classifiers.events import note_set
 from xcs_core.engine.classifiers.membership import NO_SLOT, drop_lost
-from xcs_core.engine.classifiers.prediction import CACHED_SLOTS, best_action
+from xcs_core.engine.classifiers.prediction import best_action
 from xcs_core.engine.classifiers.scale import relative_error, track_baseline
-from xcs_core.engine.classifiers.state import ClassifierSet, explores
+from xcs_core.engine.classifiers.state import ClassifierSet, explores, is_large
 from xcs_core.engine.codes import Role
 from xcs_core.engine.experience.exploration import explore_action
 from xcs_core.engine.experience.tallies import NO_ROW
@@ -109,7 +109,7 @@ def _form_action_set(population: ClassifierSet, action: int, newest_matched: int
     action_set.waiting, action_set.size, action_set.numerosity = True, size, numerosity
     if has_lost:
         drop_lost(population, newest_matched)
-    if 64 * population.blocks > CACHED_SLOTS:
+    if is_large(population):
         _prefetch_for_update(population)
     action_set.action, action_set.reward = action, 0.0
     prediction = match_set.predictions[action]
@@ -122,19 +122,15 @@ def _form_action_set(population: ClassifierSet, action: int, newest_matched: int
 @compiled
 def _prefetch_for_update(population: ClassifierSet) -> None:
     settings, exploring = population.settings, population.clock.exploring
-    slots = population.action_set.slots[: population.action_set.size]
-    if exploring | (settings.forgiveness > 0):
-        for slot in slots:
+    for slot in population.action_set.slots[: population.action_set.size]:
+        prefetch(population.roulette.weights, slot, 0)
+        if exploring | (settings.forgiveness > 0):
             prefetch(population.rules, slot, 1)
-    if exploring & settings.action_set_subsumes:
-        for slot in slots:
+        if (exploring & settings.action_set_subsumes) | settings.specifies:
             prefetch_condition(population, slot)
-    if settings.average_chance:
-        for slot in slots:
+        if settings.average_chance:
             prefetch(population.targets, slot, 0)
             prefetch(population.targets, slot, 1)
-    for slot in slots:
-        prefetch(population.roulette.weights, slot, 0)
 
 
 @compiled

@@ -8,7 +8,7 @@ from xcs_core.engine.classifiers.state import ClassifierSet, slots_in_use
 from xcs_core.engine.codes import EventKind
 from xcs_core.engine.jit.bitwise import lowest_bit, without_lowest_bit
 from xcs_core.engine.jit.functions import compiled, inlined
-from xcs_core.engine.jit.lanes import LANES, as_bits, gather, lane_numbers, pad
+from xcs_core.engine.jit.lanes import LANES, as_bits, gather, lane_numbers, pad, where
 from xcs_core.engine.operators.judging import count_matched, matches_only_within
 from xcs_core.engine.operators.update import may_subsume
 
@@ -28,6 +28,16 @@ def _more_general(population: ClassifierSet, best: int, slot: int) -> int:
 
 
 @inlined
+def list_subsumers(population: ClassifierSet) -> None:
+    """Once for both children."""
+    action_set, count = population.action_set, 0
+    for slot in action_set.slots[: action_set.size]:
+        action_set.subsumers[count] = slot
+        count += may_subsume(population, population.rules[slot])
+    action_set.subsumer_count = count
+
+
+@inlined
 def subsumer_of_draft(population: ClassifierSet, mother: int, father: int) -> int:
     """A parent that subsumes the new child, or else the most general rule that does, or NO_SLOT."""
     settings, action_set = population.settings, population.action_set
@@ -39,12 +49,10 @@ def subsumer_of_draft(population: ClassifierSet, mother: int, father: int) -> in
     best = NO_SLOT
     if settings.action_set_subsumes:
         fewest = specificity(population, population.draft)
-        for slot in action_set.slots[: action_set.size]:
-            symbols = population.match_set.specificity[slot]
-            if (symbols < fewest) & may_subsume(population, population.rules[slot]) and _subsumes_draft(
-                population, slot
-            ):
-                best, fewest = int(slot), int(symbols)
+        for slot in action_set.subsumers[: action_set.subsumer_count]:
+            symbols = int(population.match_set.specificity[slot])
+            is_best = (symbols < fewest) & _subsumes_draft(population, slot)
+            best, fewest = where(is_best, int(slot), best), where(is_best, symbols, fewest)
     if settings.population_subsumes and best == NO_SLOT:
         for slot in range(slots_in_use(population)):
             if is_occupied(population, slot) and _subsumes_draft(population, slot):

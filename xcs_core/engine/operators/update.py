@@ -166,7 +166,7 @@ def update(population: ClassifierSet, target: float, final: bool) -> bool:
     return share_fitness(population, add_lanes(accuracies))
 
 
-@compiled
+@inlined
 def _update_lanes(
     population: ClassifierSet, first: int, target: float, final: bool, set_fitness: float, own_rates: bool
 ) -> Lanes:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from xcs_core.engine.classifiers.conditions import bit_at, words
+from xcs_core.engine.classifiers.conditions import bit_at, set_draft_word, symbol_at, words
 from xcs_core.engine.classifiers.membership import MOST_WEIGHT, keep_weight
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.jit.bitwise import lowest_bit, without_lowest_bit
@@ -41,8 +41,8 @@ def _index(population: ClassifierSet, result: float, count: int) -> int:
 @inlined
 def _spell_out(population: ClassifierSet, slot: int, symbols: Ints) -> None:
     for place in range(population.bits):
-        fixed = bit_at(population.fixed[slot], place)
-        symbols[place] = bit_at(population.ones[slot], place) + WILDCARD * (1 - fixed)
+        fixed, one = symbol_at(population, slot, place)
+        symbols[place] = one + WILDCARD * (1 - fixed)
 
 
 @inlined
@@ -54,7 +54,7 @@ def _draft_from(population: ClassifierSet, symbols: Ints) -> int:
             if (symbol < 0) | (symbol > WILDCARD):
                 return _refuse(population, float(symbol))
             fixed, ones = fixed | int(symbol != WILDCARD) << shift, ones | (symbol & 1) << shift
-        population.fixed[population.draft, word], population.ones[population.draft, word] = fixed, ones
+        set_draft_word(population, word, fixed, ones)
     return 0
 
 

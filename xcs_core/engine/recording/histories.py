@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worlds.bits import Patterns
-from xcs_core.engine.classifiers.conditions import words
+from xcs_core.engine.classifiers.conditions import set_draft_word, words
 from xcs_core.engine.classifiers.membership import NO_SLOT, find_duplicate
 from xcs_core.engine.classifiers.state import ClassifierSet
 from xcs_core.engine.cloning import clones
@@ -80,8 +80,7 @@ def _arrays(conditions: Patterns, actions: Ints, since: int) -> dict[str, NDArra
 def draft_watched(population: ClassifierSet, watches: Watches, watch: int) -> None:
     population.rules[population.draft].action = watches.actions[watch]
     for word in words(population):
-        population.fixed[population.draft, word] = watches.fixed[watch, word]
-        population.ones[population.draft, word] = watches.ones[watch, word]
+        set_draft_word(population, word, watches.fixed[watch, word], watches.ones[watch, word])
 
 
 @compiled

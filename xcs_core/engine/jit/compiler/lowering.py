@@ -1,14 +1,16 @@
-"""Plain instructions for the engine's indexes, slices and ranges.
+"""Plain instructions for the engine's indexes, slices, ranges and branches.
 
 A negative index does not count from the end, in a slice either: it is out of bounds. Allowing for one,
 numba's own code spends a sixth of the engine's instructions.
 """
 
+import operator
 from typing import Any
 
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, ir
 from numba.core.compiler_machinery import register_pass
+from numba.core.ir_utils import get_definition, guard
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 
@@ -37,6 +39,20 @@ class _Lower(Lower):  # type: ignore[misc]
         pointer = self.context.declare_env_global(self.module, self.context.get_env_name(self.fndesc))
         pointer.linkage = "internal"
         pointer.initializer = cgutils.intp_t(id(self.env)).inttoptr(pointer.value_type)
+
+    def lower_inst(self, instruction: Any) -> None:
+        """LLVM would make two branches of `if a & b`, which is written so to have only one to mispredict."""
+        super().lower_inst(instruction)
+        if isinstance(instruction, ir.Branch) and self._may_join_tests(instruction):
+            self.builder.block.terminator.set_metadata("unpredictable", self.module.add_metadata([]))
+
+    def _may_join_tests(self, branch: Any) -> bool:
+        """Whether it tests `a & b`, `a | b`, or a function's result, which may be either."""
+        # Numba branches on `bool(test)`, except at the head of a `for`.
+        call = guard(get_definition, self.func_ir, branch.cond)
+        test: Any = getattr(call, "op", None) == "call" and guard(get_definition, self.func_ir, call.args[0])
+        kind = getattr(test, "op", None)
+        return kind == "call" or (kind == "binop" and test.fn in (operator.and_, operator.or_))
 
     def lower_getitem(self, result: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
         if _is_array(result) and result.ndim == 1 and signature.args == (result, types.slice2_type):

@@ -6,7 +6,7 @@ from importlib import import_module
 from xcs_core.engine.jit import cache_folder as cache_folder
 
 # Raised whenever a seed comes to give another run. The recorded fingerprints in the tests guard it.
-BEHAVIOUR = 3
+BEHAVIOUR = 4
 
 # The modules that have an entry point.
 _ENTRY_MODULES = (

@@ -5,6 +5,7 @@ import math
 from worlds.solving.tiny import TINY
 from xcs_core.engine.classifiers.conditions import prefetch_condition, words
 from xcs_core.engine.classifiers.events import note_set
+from xcs_core.engine.classifiers.gaps import close_gaps_if_due
 from xcs_core.engine.classifiers.membership import NO_SLOT, drop_lost
 from xcs_core.engine.classifiers.prediction import best_action
 from xcs_core.engine.classifiers.scale import relative_error, track_baseline
@@ -43,6 +44,7 @@ def decide(population: ClassifierSet) -> int:
     learning = not population.clock.frozen
     population.ga_time += exploring | (settings.ga_counts_exploits & learning)
 
+    close_gaps_if_due(population)
     model = population.model
     if settings.keeps_tallies:
         model.replayed_count = 0

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Hashable, Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -24,15 +24,22 @@ class Walk:
         self.starts: list[Node] = [(start, policy.begin(start)) for start in world.dynamics.starts.tolist()]
         self._outcomes_of = lru_cache(KEPT_MOVES)(partial(_outcomes, world))
 
+    @cached_property
+    def _standing_reward(self) -> float:
+        """Standing still costs what the usual move does. Were it free, it could beat the best policy."""
+        dynamics = self.world.dynamics
+        rewards = dynamics.reward[~dynamics.terminal[dynamics.target]]
+        return min(float(np.median(rewards)), 0.0) if len(rewards) else 0.0
+
     def moves(self, node: Node) -> Iterator[tuple[float, Node, float]]:
         """Each way in which the next move can go: its chance, where it leads, and its reward."""
         (state, inner), policy = node, self.policy
         if node == STILL:
-            yield 1.0, STILL, 0.0
+            yield 1.0, STILL, self._standing_reward
             return
         for chance, action, chosen in policy.choices(state, inner):
             if action == NO_MOVE:
-                yield chance, STILL, 0.0
+                yield chance, STILL, self._standing_reward
                 continue
             for probability, target, reward, ends in self._outcomes_of(state, action):
                 if policy.blocks(chosen, target):

@@ -8,6 +8,7 @@ from benchmarks._faults import gamble, toll
 from worlds import Edge, State, World, load_world
 from xcs_core import Classifier, Rules, Run, Timeline
 from xcs_core.evaluation.effort import QUICK
+from xcs_core.evaluation.frozen.policies import NO_MOVE, NextMove, StatefulPolicy
 from xcs_core.evaluation.regrets import next_round_trial
 from xcs_core.evaluation.returns import SimulatedReturns
 from xcs_core.evaluation.wording import earnings
@@ -230,3 +231,18 @@ def test_managers_that_go_round_in_a_circle_by_many_ways_are_estimated():
     run.run(20)
     frozen = run.performance(QUICK)
     assert frozen.estimated and frozen.loops and frozen.regret == pytest.approx(1)
+
+
+class NeverMoving(StatefulPolicy):
+    def begin(self, state):
+        return 0
+
+    def choices(self, state, inner):
+        return [NextMove(1.0, NO_MOVE, inner)]
+
+
+@pytest.mark.parametrize("cost", [0, 3])
+def test_standing_still_for_ever_costs_what_an_endless_walk_does(cost):
+    run = Run(f"corridor:45,cost={cost}", discount=0.75)
+    frozen = replace(run.performance(), policy=NeverMoving())
+    assert frozen.value == pytest.approx(-cost / 0.25) and frozen.regret > 0 and not frozen.solved

@@ -28,7 +28,7 @@ class LiveRules(saved.RuleLines):
     @classmethod
     def copied_from(cls, live: ClassifierSet) -> "LiveRules":
         """In arrays of their own, so that the run may move."""
-        rows = {name: getattr(live, name)[: 64 * live.blocks].copy() for name in ("rules", "fixed", "ones")}
+        rows = {name: getattr(live, name)[: 64 * live.blocks].copy() for name in ("rules", "conditions")}
         return cls(live.replaced(occupied=live.occupied.copy(), **rows))
 
     def batches(self) -> Iterator[list[saved.SavedRule]]:

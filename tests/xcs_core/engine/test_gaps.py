@@ -45,6 +45,16 @@ def test_closing_the_gaps_changes_nothing_that_is_learnt(world, preset, changes)
         assert np.array_equal(moved, kept)
 
 
+def test_no_rule_moves_while_an_action_set_waits():
+    run, population = spread_out("corridor:10", "barry", {})
+    run.engine.clock.trials += 2  # so that its first decision is not due to close them
+    run.run(steps=1)
+    run.engine.clock.trials -= 2
+    before = population.blocks
+    run.run(steps=3)
+    assert population.action_set.waiting and population.blocks == before > 64
+
+
 def test_a_run_whose_rules_have_moved_resumes_exactly_even_if_it_grows_again():
     run = Run("multiplexer:37", "butz-wilson", population_size=9000)
     run.run(4000)

@@ -76,6 +76,19 @@ class Optimum:
         dynamics = self.world.dynamics
         return tiny.mean(best_totals(self.world, allowed, dynamics.reward)[0][dynamics.starts])
 
+    @cached_property
+    def standing_rewards(self) -> list[float]:
+        """For each state, the pay of a hierarchy that stays there, blocked or undecided.
+
+        It is the usual move's cost, or more if waiting at that price would beat the best policy.
+        """
+        dynamics, best = self.world.dynamics, self.solution.values
+        rewards = dynamics.reward[~dynamics.terminal[dynamics.target]]
+        usual = min(np.median(rewards), 0.0) if len(rewards) else 0.0
+        losses = np.where(np.isfinite(best) & (best < -tiny.TINY), best, 0.0)
+        standing: list[float] = np.minimum(usual, (1 - self.discount) * losses).tolist()
+        return standing
+
     def regret(self, value: float) -> float:
         return share_lost(self.value, value, self._scale)
 

@@ -27,8 +27,7 @@ class Performance:
 
     @cached_property
     def returns(self) -> Returns:
-        optimum = self.optimum
-        return returns_of(optimum.world, self.policy, optimum.discount, self.most_nodes, self.max_steps)
+        return returns_of(self.optimum, self.policy, self.most_nodes, self.max_steps)
 
     @property
     def estimated(self) -> bool:

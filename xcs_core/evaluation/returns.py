@@ -11,7 +11,6 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from worlds.model import World
 from worlds.solving import tiny
 from worlds.solving.chains import Chain
 from xcs_core.evaluation.frozen.policies import (
@@ -20,6 +19,7 @@ from xcs_core.evaluation.frozen.policies import (
     TablePolicy,
     TooManyDecisionsError,
 )
+from xcs_core.evaluation.optimum import Optimum
 from xcs_core.evaluation.walks import END, Walk
 
 MOVES_PER_NODE = 5  # a simulated move costs about a fifth of a chain's node
@@ -48,22 +48,20 @@ class Returns(Protocol):
         """The total, undiscounted; it may be infinite."""
 
 
-def returns_of(
-    world: World, policy: FrozenPolicy, discount: float, most_nodes: int, max_steps: int
-) -> Returns:
+def returns_of(optimum: Optimum, policy: FrozenPolicy, most_nodes: int, max_steps: int) -> Returns:
+    world, discount = optimum.world, optimum.discount
     if isinstance(policy, TablePolicy):
         return SolvedReturns(Chain.of(world, policy.shares), world.dynamics.starts, discount, policy.sampled)
     # Managers that go round in a circle make no new node, but their counts can combine in millions of ways.
     simpler = policy.simplified()
-    walk = Walk(
-        world, policy.limited_to(SPARE_DECISIONS + DECISIONS_PER_NODE * most_nodes) if simpler else policy
-    )
+    most_decisions = SPARE_DECISIONS + DECISIONS_PER_NODE * most_nodes
+    walk = Walk(optimum, policy.limited_to(most_decisions) if simpler else policy)
     with suppress(TooManyDecisionsError):
         if chain := walk.chain(most_nodes):
             return SolvedReturns(chain, np.arange(len(walk.starts)), discount, policy.sampled)
     if simpler:
-        return returns_of(world, simpler, discount, most_nodes, max_steps)
-    return SimulatedReturns(world, policy, discount, MOVES_PER_NODE * most_nodes, max_steps)
+        return returns_of(optimum, simpler, most_nodes, max_steps)
+    return SimulatedReturns(optimum, policy, MOVES_PER_NODE * most_nodes, max_steps)
 
 
 class SolvedReturns:
@@ -101,10 +99,8 @@ class SimulatedReturns:
 
     estimated = True
 
-    def __init__(
-        self, world: World, policy: StatefulPolicy, discount: float, moves: int, max_steps: int
-    ) -> None:
-        walk, rng = Walk(world, policy), random.Random(0)
+    def __init__(self, optimum: Optimum, policy: StatefulPolicy, moves: int, max_steps: int) -> None:
+        walk, rng = Walk(optimum, policy), random.Random(0)
         starts = rng.sample(walk.starts, len(walk.starts))
         values: list[float] = []
         lengths, totals, capped = [], [], 0
@@ -115,7 +111,7 @@ class SimulatedReturns:
                 outcomes = list(walk.moves(node))
                 ((_, node, reward),) = rng.choices(outcomes, [outcome[0] for outcome in outcomes])
                 rewards.append(reward)
-            values.append(_discounted(rewards, discount))
+            values.append(_discounted(rewards, optimum.discount))
             lengths.append(len(rewards))
             totals.append(sum(rewards))
             capped += node != END

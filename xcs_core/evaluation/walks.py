@@ -2,48 +2,42 @@
 
 from array import array
 from collections.abc import Hashable, Iterator
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
 from worlds.model import World
 from worlds.solving.chains import Chain
 from xcs_core.evaluation.frozen.policies import NO_MOVE, StatefulPolicy
+from xcs_core.evaluation.optimum import Optimum
 
 Node = tuple[int, Hashable]  # the world's state, and the agent's inner state
 END: Node = (-1, None)
-STILL: Node = (-2, None)  # the agent never moves again
+STILL = "still"  # the inner state of an agent that never moves again
 KEPT_MOVES = 2048  # a walk mostly comes back to a state soon, or never
 
 
 class Walk:
     """The moves of an agent with an inner state."""
 
-    def __init__(self, world: World, policy: StatefulPolicy) -> None:
-        self.world, self.policy = world, policy
+    def __init__(self, optimum: Optimum, policy: StatefulPolicy) -> None:
+        self.optimum, self.policy, world = optimum, policy, optimum.world
         self.starts: list[Node] = [(start, policy.begin(start)) for start in world.dynamics.starts.tolist()]
         self._outcomes_of = lru_cache(KEPT_MOVES)(partial(_outcomes, world))
-
-    @cached_property
-    def _standing_reward(self) -> float:
-        """Standing still costs what the usual move does. Were it free, it could beat the best policy."""
-        dynamics = self.world.dynamics
-        rewards = dynamics.reward[~dynamics.terminal[dynamics.target]]
-        return min(float(np.median(rewards)), 0.0) if len(rewards) else 0.0
 
     def moves(self, node: Node) -> Iterator[tuple[float, Node, float]]:
         """Each way in which the next move can go: its chance, where it leads, and its reward."""
         (state, inner), policy = node, self.policy
-        if node == STILL:
-            yield 1.0, STILL, self._standing_reward
+        if inner is STILL:
+            yield 1.0, node, self.optimum.standing_rewards[state]
             return
         for chance, action, chosen in policy.choices(state, inner):
             if action == NO_MOVE:
-                yield chance, STILL, self._standing_reward
+                yield chance, (state, STILL), self.optimum.standing_rewards[state]
                 continue
             for probability, target, reward, ends in self._outcomes_of(state, action):
                 if policy.blocks(chosen, target):
-                    target, reward, ends = state, 0.0, False
+                    target, reward, ends = state, self.optimum.standing_rewards[state], False
                 later = None if ends else policy.arrive(target, chosen)
                 yield chance * probability, END if later is None else (target, later), reward
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks._faults import gamble, toll
-from worlds import Edge, State, World, load_world
+from worlds import Edge, Segment, State, World, load_world
 from xcs_core import Classifier, Rules, Run, Timeline
 from xcs_core.evaluation.effort import QUICK
 from xcs_core.evaluation.frozen.policies import NO_MOVE, NextMove, StatefulPolicy
@@ -99,7 +99,7 @@ def test_a_simulation_estimates_the_exact_figures():
     run = Run("corridor:6,slip=0.3,subgoals=3", agent="segmented")
     run.run(300)
     exact = run.performance()
-    estimate = SimulatedReturns(run.world, exact.policy, 0.71, 20_000, 1000)
+    estimate = SimulatedReturns(exact.optimum, exact.policy, 20_000, 1000)
     assert (estimate.value, estimate.steps) == pytest.approx((exact.value, exact.steps), rel=0.03)
     assert replace(exact, most_nodes=2).mark == "≈"
 
@@ -246,3 +246,22 @@ def test_standing_still_for_ever_costs_what_an_endless_walk_does(cost):
     run = Run(f"corridor:45,cost={cost}", discount=0.75)
     frozen = replace(run.performance(), policy=NeverMoving())
     assert frozen.value == pytest.approx(-cost / 0.25) and frozen.regret > 0 and not frozen.solved
+
+
+@pytest.mark.parametrize(("first_cost", "value"), [(3, -3 / 0.5), (40, -40 - 0.5 * 3)])
+def test_bumping_into_a_segments_edge_for_ever_cannot_beat_the_best_policy(first_cost, value):
+    """Any move from a costs `first_cost` and others cost 3. The rule always tries for c, which is blocked."""
+    states = (
+        State("a", "00", start=True),
+        State("b", "01"),
+        State("c", "10"),
+        State("end", "11", terminal=True),
+    )
+    edges = [Edge("a", "b", (0,), -first_cost), Edge("a", "c", (1,), -first_cost)]
+    edges += [Edge("b", "end", (0,), -3), Edge("b", "b", (1,), -3)]
+    edges += [Edge("c", "b", (0,), -3), Edge("c", "c", (1,), -3)]
+    world = World("bump", 2, states, tuple(edges), (Segment(("a", "b", "end"), ("end",)),))
+    rules = [Rules.of([Classifier("##", 1, 1.0), Classifier("##", 0, 0.0)], 2)]
+    frozen = Run(world, agent="segmented", population=rules, induction=False, discount=0.5).performance()
+    assert frozen.value == pytest.approx(value) and frozen.regret > -1e-9
+    assert frozen.loops and not frozen.solved

@@ -116,3 +116,11 @@ def test_a_step_that_adds_too_many_rules_is_an_error_and_overwrites_nothing(monk
     with pytest.raises(RuntimeError, match="more rules"):
         run.run(60)
     assert max(each.macroclassifiers for each in run.populations) == max(slots(run))
+
+
+@pytest.mark.parametrize("changes", [BUSY, {"wildcard_probability": 0}], ids=["ga", "cover"])
+def test_a_rule_that_finds_no_slot_stops_the_run(changes, monkeypatch):
+    monkeypatch.setattr("xcs_core.run.grow_crowded", lambda agent: None)
+    run = Run("corridor:15,noise=8", agent="segmented", **changes)
+    with pytest.raises(RuntimeError, match="more rules than"):
+        run.run(20)

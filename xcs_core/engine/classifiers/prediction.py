@@ -64,9 +64,6 @@ class MatchSet(Struct):
 
 @compiled
 def vote(match_set: MatchSet) -> None:
-    if len(match_set.rules) > CACHED_SLOTS:
-        for slot in match_set.slots[: match_set.size]:
-            prefetch(match_set.rules, slot, 0)
     if not match_set.settings.plain_vote:
         _vote_by_action(match_set)
     elif len(match_set.predictions) <= LANES:
@@ -109,6 +106,9 @@ def count_votes(match_set: MatchSet) -> None:
 
 @compiled
 def _vote_by_action(match_set: MatchSet) -> None:
+    if len(match_set.rules) > CACHED_SLOTS:
+        for slot in match_set.slots[: match_set.size]:
+            prefetch(match_set.rules, slot, 0)
     for action in range(len(match_set.first)):
         match_set.first[action], match_set.standing[action] = _END_OF_CHAIN, _UNTRIED
     _chain_voters(match_set)

@@ -19,7 +19,7 @@ def _compress(builder: Any, address: Any, first: Any, word: Any, usual: int) -> 
     arguments = [
         places(list(range(64))),
         builder.bitcast(word, ir.VectorType(ir.IntType(1), 64)),
-        places(None),
+        places(list(range(64))),  # With zeros here, each use waits for the last on a Zen 5.
     ]
     kind = ir.FunctionType(places, [each.type for each in arguments])
     compress = cgutils.get_or_insert_function(builder.module, kind, "llvm.experimental.vector.compress.v64i8")

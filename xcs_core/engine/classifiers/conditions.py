@@ -63,6 +63,13 @@ def bit_at(bits: Ints, place: int) -> int:
 
 
 @inlined
+def places_before(place: int, word: int) -> int:
+    """A bit for each of this word's places that come before the given one."""
+    count = min(max(place - 64 * word, 0), 64)
+    return -1 if count == 64 else ~(-1 << count)
+
+
+@inlined
 def symbol_at(population: ClassifierSet, slot: int, place: int) -> tuple[int, int]:
     """Whether it is fixed, and whether it is 1."""
     symbols, shift = population.conditions[slot, place >> 6], place & 63

@@ -4,6 +4,7 @@ import math
 
 from xcs_core.engine.classifiers.conditions import (
     copy_condition,
+    places_before,
     same_condition,
     set_draft_word,
     words,
@@ -76,7 +77,7 @@ def _fill_in(population: ClassifierSet, message: Ints, probability: float) -> No
     for word in words(population):
         filled, places = 0, min(population.bits - 64 * word, 64)
         if probability == 1:  # The draws are counted all the same, so that a seed keeps its run.
-            filled = ~(-2 << (places - 1))
+            filled = places_before(population.bits, word)
             skip(population.rng, places)
         else:
             for place in range(places):

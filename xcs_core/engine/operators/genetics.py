@@ -2,7 +2,14 @@
 
 import math
 
-from xcs_core.engine.classifiers.conditions import bit_at, set_draft_word, set_symbol, symbol_at, words
+from xcs_core.engine.classifiers.conditions import (
+    bit_at,
+    places_before,
+    set_draft_word,
+    set_symbol,
+    symbol_at,
+    words,
+)
 from xcs_core.engine.classifiers.events import report
 from xcs_core.engine.classifiers.membership import (
     NO_SLOT,
@@ -123,12 +130,6 @@ def _tournament(population: ClassifierSet) -> int:
 
 
 @inlined
-def _places_before(place: int, word: int) -> int:
-    count = min(max(place - 64 * word, 0), 64)
-    return -1 if count == 64 else ~(-1 << count)
-
-
-@inlined
 def _cross_over(
     population: ClassifierSet, mother: int, father: int, first: int, last: int, pattern: int
 ) -> None:
@@ -137,7 +138,7 @@ def _cross_over(
     If there is a random `pattern`, it chooses the father's places instead.
     """
     for word in words(population):
-        crossed = _places_before(first, word) ^ _places_before(last, word)
+        crossed = places_before(first, word) ^ places_before(last, word)
         if pattern != 0:
             crossed = scramble(pattern + word)
         one, other = population.conditions[mother, word], population.conditions[father, word]

@@ -7,7 +7,7 @@ lies midway between its lowest and its highest target, and its error is its wors
 import math
 
 from worlds.solving.tiny import TINY
-from xcs_core.engine.classifiers.conditions import words
+from xcs_core.engine.classifiers.conditions import places_before, words
 from xcs_core.engine.classifiers.membership import note_change
 from xcs_core.engine.classifiers.prediction import RuleRow
 from xcs_core.engine.classifiers.scale import WRONG_SIDE, log_ratio
@@ -52,8 +52,7 @@ def is_accurate(population: ClassifierSet, rule: RuleRow) -> bool:
 def _matching_rows(population: ClassifierSet, slot: int, block: int) -> int:
     """A bit for each of these 64 rows of the tallies that the rule matches."""
     tallies = population.model.tallies
-    beyond = tallies.size - 64 * block
-    rows = -1 if beyond >= 64 else ~(-1 << beyond)
+    rows = places_before(tallies.size, block)
     for word in words(population):
         fixed, ones = population.conditions[slot, word].fixed, population.conditions[slot, word].ones
         while fixed != 0 and rows != 0:

@@ -5,7 +5,7 @@ While nothing waits for replay, an accurate rule matches every tallied message a
 
 import math
 
-from xcs_core.engine.classifiers.conditions import set_draft_word, words
+from xcs_core.engine.classifiers.conditions import places_before, set_draft_word, words
 from xcs_core.engine.classifiers.matching import match
 from xcs_core.engine.classifiers.membership import (
     NO_SLOT,
@@ -152,8 +152,7 @@ def _specify(population: ClassifierSet, action: int, target: float) -> None:
     draft.prediction, draft.error, draft.experience = target, 0.0, 1
     draft.fitness = draft.action_set_size = 1.0
     for word in words(population):
-        used = -1 if population.bits >= 64 * (word + 1) else ~(-1 << (population.bits & 63))
-        fixed = used & ~population.model.tallies.noise[word]
+        fixed = places_before(population.bits, word) & ~population.model.tallies.noise[word]
         set_draft_word(population, word, fixed, population.message[word])
     slot = find_duplicate(population)
     if slot == NO_SLOT:
